@@ -1,5 +1,6 @@
 // What is known of an array that a loop appends to, sums along or counts in.
 #include "program/summariser/recurrence.h"
+#include "program/summariser/sums.h"
 
 #include <algorithm>
 
@@ -166,7 +167,7 @@ Term Recurrence::running_sum(ObjectId id, ir::Scalar type) {
       world_.memory.content(end_, id)->read(write->offset, type) - element_at(id, write->offset - type.bytes, type);
   const auto line = as_line(writes_to(id).front().offset, counter_);
   if (mentions(step, old) || !line || line->slope != number(type.bytes)) return {};
-  const Term total = sum_before(close(step));
+  const Term total = sum_below(close(step), counter_);
   if (total.is_null()) return {};
   return world_.memory.content(entry_, id)->read(line->intercept - type.bytes, type) +
          in_iteration(total, counter_ + 1);

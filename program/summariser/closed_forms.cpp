@@ -1,6 +1,7 @@
 // Closed forms and invariants for the scalars that a loop carries. Each guess here is checked against the update.
 
 #include "program/summariser/recurrence.h"
+#include "program/summariser/sums.h"
 
 namespace partypes::summariser {
 namespace {
@@ -57,45 +58,13 @@ Term Recurrence::settling(const Cell& cell, Term update) {
   return twice == cell.initial ? select(eq(modulo(counter_, 2), number(0)), cell.initial, once) : Term();
 }
 
-/// The sum of `step` over the earlier iterations, or null.
-Term Recurrence::sum_before(Term step) {
-  const Sum sum(step);
-  Term total = counter_ * sum.constant;
-  for (const auto& [part, coefficient] : sum.parts) {
-    if (is_invariant(part)) {
-      total = total + counter_ * part * coefficient;
-      continue;
-    }
-    if (part.kind() != Kind::select) return {};
-    const Term test = part.operands()[0];
-    const Term then = part.operands()[1];
-    const Term otherwise = part.operands()[2];
-    if (is_invariant(test)) {
-      if (sum_before(then).is_null() || sum_before(otherwise).is_null()) return {};
-      total = total + select(test, sum_before(then), sum_before(otherwise)) * coefficient;
-      continue;
-    }
-    const bool compares = test.kind() == Kind::is_zero || test.kind() == Kind::at_most_zero;
-    const auto line = compares ? as_line(test.operands()[0], counter_) : std::nullopt;
-    const Integer slope = line ? line->slope.as_constant().value_or(0) : 0;
-    if ((slope != 1 && slope != -1) || !is_invariant(then) || !is_invariant(otherwise)) return {};
-    const Term turning_point = line->intercept * -slope;
-    const auto below = [&](Term end) { return maximum(number(0), minimum(end, counter_)); };
-    const Term hits = test.kind() == Kind::is_zero ? as_integer(within(turning_point, number(0), counter_))
-                      : slope == 1                 ? below(turning_point + 1)
-                                                   : counter_ - below(turning_point);
-    total = total + (counter_ * otherwise + hits * (then - otherwise)) * coefficient;
-  }
-  return total;
-}
-
 Term Recurrence::accumulating(const Cell& cell, Term update) {
   const int bits = 8 * cell.type.bytes;
   const bool wraps = is_integer(cell.type) && bits <= 64 && update.kind() != Kind::select &&
                      update == wrap(unwrapped(update, bits), bits, is_signed(cell.type));
   const Term step =
       map_arms(wraps ? unwrapped(update, bits) : update, [&](Term arm) { return arm - cell.placeholder; });
-  const Term total = mentions(step, cell.placeholder) ? Term() : sum_before(step);
+  const Term total = mentions(step, cell.placeholder) ? Term() : sum_below(step, counter_);
   if (total.is_null()) return {};
   if (wraps) return wrap(cell.initial + total, bits, is_signed(cell.type));
   // The variable stays within its type, which bounds the counter.

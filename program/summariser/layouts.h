@@ -14,6 +14,15 @@ std::string name_at(const Object& object, Term offset);
 /// How many bytes from `offset` on, in an endless array of `layout`, are scalars that `type` describes.
 Integer matching_bytes(const ir::Layout& layout, Integer offset, const mpi::BasicType& type);
 
+/// Whether a scalar that `type` describes starts at `offset` in an endless array of `layout`.
+Term starts_value(const ir::Layout& layout, Term offset, const mpi::BasicType& type);
+
+/// Whether it is a struct with a flexible array member, which runs on past its size.
+bool is_open_ended(const ir::Layout& layout);
+
+/// Whether the datatype fits any C type.
+bool is_untyped(const mpi::BasicType& type);
+
 /// The C type of a basic datatype's values, if they are numbers.
 std::optional<ir::Scalar> scalar_of(const mpi::BasicType& type);
 

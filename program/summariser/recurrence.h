@@ -112,7 +112,6 @@ private:
   Term closed_form(Cell& cell, Term update);
   Term settling(const Cell& cell, Term update);
   Term accumulating(const Cell& cell, Term update);
-  Term sum_before(Term step);
   Term scaling(const Cell& cell, Term update);
   Term rotating(Cell& cell);
   Term fallback(Cell& cell, Term update);

@@ -183,3 +183,36 @@ TEST_CASE("requests, tags, groups and ready sends are checked at every size") {
   check_twins("if (rank == 0 && size > 4) $(&x, 1, MPI_INT, 1, 0, WORLD); if (rank == 1 && size > 4) RECEIVE(x, 0, 0);",
               "MPI_Send", "MPI_Rsend");
 }
+
+TEST_CASE("the send buffer of MPI_Reduce_scatter holds the sum of uneven counts") {
+  const auto scattering = [](const std::string& count, const std::string& room) {
+    return "int *c = malloc(size * sizeof(int)), own[64]; for (int p = 0; p < size; p++) c[p] = " + count +
+           "; int *all = calloc(" + room + ", sizeof(int)); MPI_Reduce_scatter(all, own, c, MPI_INT, MPI_SUM, WORLD);";
+  };
+  check_twins(scattering("p < 5 ? 1 : 2", "$"), "size < 5 ? size : 2 * size - 5", "size");
+  check_twins(scattering("(p + 1) * 40 / size - p * 40 / size", "$"), "40", "size < 6 ? 40 : 39");
+  check_twins(scattering("1 + p / 5 % 2", "$"), "2 * size", "size");
+}
+
+TEST_CASE("every value of a datatype lies on a field of its type") {
+  const std::string mixed = R"(struct { int n[4]; double v[4]; } r; int lengths[2] = {1, 1};
+    MPI_Aint at[2] = {4 * (size > 5 ? $ : 0), 24}; MPI_Datatype t, types[2] = {MPI_INT, MPI_DOUBLE};
+    MPI_Type_create_struct(2, lengths, at, types, &t); MPI_Type_commit(&t);)";
+  check_twins(mixed + "MPI_Bcast(&r, 1, t, 0, WORLD);", "3", "4");
+  check_twins(mixed + "void *all = malloc(48 * size); MPI_Allgather(&r, 1, t, all, 1, t, WORLD);", "3", "4");
+  check_twins(
+      "struct { int n[100]; double v[100]; } r; MPI_Bcast((char *)&r + 4 * (size > 5 ? $ : 0), 4, MPI_INT, 0, WORLD);",
+      "96", "100");
+  check_twins(R"(struct { double v; int n; } r[8]; MPI_Datatype t;
+    MPI_Type_create_resized(MPI_DOUBLE, 0, $, &t); MPI_Type_commit(&t); MPI_Bcast(r, size > 5 ? 2 : 1, t, 0, WORLD);)",
+              "16", "8");
+  check_twins(R"(struct { float v[3]; int n; } r[8]; MPI_Datatype t; MPI_Type_contiguous(1, MPI_FLOAT, &t);
+    MPI_Type_commit(&t); MPI_Bcast((char *)&r[1] + 4 * (rank % 2 + (size > 5 ? $ : 0)), 1, t, 0, WORLD);)",
+              "1", "2");
+}
+
+TEST_CASE("a type that is built on a long indexed one fits its buffer") {
+  check_twins(receiving(R"(int d[100]; for (int i = 0; i < 100; i++) d[i] = 4 * i + (size > 5 ? $ : 0);
+    MPI_Type_create_indexed_block(100, 1, d, MPI_INT, &u); MPI_Type_contiguous(1, u, &t);)"),
+              "3", "4");
+}

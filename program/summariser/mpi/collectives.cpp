@@ -1,20 +1,12 @@
 // The collectives that move data.
 
+#include "mpi-models/sides.h"
 #include "program/summariser/layouts.h"
 #include "program/summariser/mpi/session.h"
+#include "program/summariser/sums.h"
 
 namespace partypes::summariser {
 namespace {
-
-/// The roles of the arguments that describe what is sent, or what is received.
-struct Roles {
-  Role buffer, count, counts, displacements, type;
-  Access access;
-};
-constexpr Roles sending{Role::send_buffer,        Role::send_count, Role::send_counts,
-                        Role::send_displacements, Role::send_type,  Access::read};
-constexpr Roles receiving{Role::receive_buffer,        Role::receive_count, Role::receive_counts,
-                          Role::receive_displacements, Role::receive_type,  Access::write};
 
 struct Side {
   Buffer part;     ///< What goes to or comes from `Symbols::peer`,
@@ -68,7 +60,7 @@ private:
   [[nodiscard]] Term peer() const { return m_.symbols.peer; }
   [[nodiscard]] bool reduces() const { return call_.row->reduces(); }
 
-  Side side(const Roles& roles, Term matters, bool has_parts, Term pointer) {
+  Side side(const mpi::SideRoles& roles, Access access, Term matters, bool has_parts, Term pointer) {
     Side side{{number(0), number(0), datatype_of(s_, number(mpi::type_byte))},
               number(0),
               {number(0), number(0)},
@@ -76,7 +68,7 @@ private:
               has_parts};
     m_.when(matters, [&] {
       const Role counts = variant_ == Variant::reduce_scatter ? Role::receive_counts : roles.counts;
-      if (call_.has(counts)) return uneven(side, roles, counts, pointer);
+      if (call_.has(counts)) return uneven(side, roles, access, counts, pointer);
       side.part = buffer_of(s_, call_, roles.buffer, roles.count, roles.type);
       side.part.pointer = pointer;
       Buffer all = side.part;
@@ -85,13 +77,13 @@ private:
         side.start = peer() * side.part.count * all.type.extent;
       }
       side.whole = all.footprint();
-      use(s_, all, roles.access);
+      use(s_, all, access);
     });
     return side;
   }
 
   /// Counts and displacements that come from arrays.
-  void uneven(Side& side, const Roles& roles, Role counts, Term pointer) {
+  void uneven(Side& side, const mpi::SideRoles& roles, Access access, Role counts, Term pointer) {
     const Term is_member = within(peer(), number(0), communicator_.size);
     const Datatype ints = datatype_of(s_, number(mpi::type_int));
     use(s_, {call_[counts], communicator_.size, ints}, Access::read);
@@ -109,19 +101,18 @@ private:
       side.start = parts.start * side.part.type.extent;
       placed.pointer = pointer + side.start;
       side.any_part = any_part_of(side);
-      if (roles.access == Access::write)
+      if (access == Access::write)
         check_if_decided(s_, parts_apart(s_, side.part.type, parts), Code::buffer_misuse,
                          "the parts for different ranks do not overlap");
     } else if (side.has_parts) {
       side.start = m_.symbols.apply("displacement", long_type, {m_.identity_at(call_[counts]), peer()});
-      if (mentions(placed.count, peer()))
-        assume_buffers_fit(s_);
-      else
-        placed.count = placed.count * communicator_.size;
+      // Without a formula for the sum, there must be room for each part to be the longest.
+      const Term total = sum_below(placed.count, peer());
+      placed.count = total.is_null() ? placed.count * communicator_.size : at_peer(s_, total, communicator_.size);
     }
     // `peer` is free here, so the checks hold of every part.
     placed.count = select(is_member, placed.count, number(0));
-    use(s_, placed, roles.access);
+    use(s_, placed, access);
   }
 
   Footprint any_part_of(const Side& side) {
@@ -185,8 +176,9 @@ private:
     const Term receives = flow == mpi::Flow::all_to_root ? is_root_ : scatters ? !in_place : truth(true);
     const bool deals = scatters || variant_ == Variant::alltoall || variant_ == Variant::reduce_scatter;
     const bool gathers = !reduces() && !scatters;
-    const Side sent = side(sending, sends, deals, scatters ? call_[Role::send_buffer] : pointer);
-    const Side received = side(receiving, receives, gathers, scatters ? pointer : call_[Role::receive_buffer]);
+    const Side sent = side(mpi::sending, Access::read, sends, deals, scatters ? call_[Role::send_buffer] : pointer);
+    const Side received =
+        side(mpi::receiving, Access::write, receives, gathers, scatters ? pointer : call_[Role::receive_buffer]);
     loans_ = {sent.loan(Access::read), received.loan(Access::write)};
     check_apart(s_, sent.sample(), received.sample());
     if (reduces())
@@ -203,9 +195,9 @@ private:
   /// The missing side is this rank's own part of the other.
   void resolve_in_place(Term in_place, Side other) {
     if (variant_ == Variant::reduce_scatter)
-      other = side({Role::receive_buffer, Role::count, Role::receive_counts, Role::receive_displacements,
-                    Role::datatype, Access::read},
-                   in_place, true, other.part.pointer);
+      other =
+          side({Role::receive_buffer, Role::count, Role::receive_counts, Role::receive_displacements, Role::datatype},
+               Access::read, in_place, true, other.part.pointer);
     if (variant_ != Variant::alltoall && variant_ != Variant::reduce_scatter) {
       other.part.count = at_peer(s_, other.part.count, communicator_.local_rank);
       other.start = at_peer(s_, other.start, communicator_.local_rank);

@@ -6,17 +6,19 @@
 namespace partypes::summariser {
 namespace {
 
-constexpr std::size_t max_pieces = 64;
-
-using Runs = std::vector<std::pair<std::int64_t, Integer>>;
+constexpr std::size_t max_pieces = 64, max_runs = 4096;
 
 using Block = Datatype::Block;
+using Run = Datatype::Run;
+/// Basic types, each with the number of its values in a row.
+using Sequence = std::vector<std::pair<std::int64_t, Integer>>;
 
 Datatype basic_datatype(const mpi::BasicType& type) {
   const bool is_pair = type.kind == mpi::BasicType::Kind::pair;
   Datatype made{.signature = {number(type.handle), number(1), number(type.bytes)},
                 .basic = &type,
                 .pieces = {{&type, 0, 1}},
+                .runs = {{&type, number(0), number(type.bytes)}},
                 .lower = number(0),
                 .extent = number(type.extent),
                 .footprint = {number(0), number(type.bytes)},
@@ -26,6 +28,7 @@ Datatype basic_datatype(const mpi::BasicType& type) {
   const mpi::BasicType* first = mpi::find_basic_type(type.first);
   const mpi::BasicType* second = mpi::find_basic_type(type.second);
   made.pieces = {{first, 0, 1}, {second, type.second_offset, 1}};
+  made.runs = {{first, number(0), number(first->bytes)}, {second, number(type.second_offset), number(second->bytes)}};
   made.footprint.bytes = number(type.second_offset + second->bytes);
   made.alignment = std::max(first->bytes, second->bytes);
   return made;
@@ -48,23 +51,27 @@ std::vector<Datatype::Piece> pieces_of(std::span<const Block> blocks) {
   return pieces;
 }
 
-/// The pieces of the first item of each block that may have one, at a constant place.
-std::vector<Datatype::Piece> leading_pieces(Session& s, std::span<const Block> blocks) {
-  std::vector<Datatype::Piece> pieces;
-  for (const auto& [type, length, displacement] : blocks) {
-    if (!displacement.as_constant() || (blocks.size() > 1 && s.m.ranges.of(length).high < 1)) continue;
-    for (const auto [basic, offset, count] : type.pieces.empty() ? type.leading : type.pieces)
-      if (pieces.size() < max_pieces) pieces.push_back({basic, displacement.value() + offset, count});
-  }
-  return pieces;
+std::vector<Run> shifted(std::vector<Run> runs, Term by) {
+  for (Run& run : runs)
+    run.offset = run.offset + by;
+  return runs;
 }
 
-/// The shortest sequence of runs that `runs` repeats, and how often.
-std::pair<Runs, Integer> primitive(const Runs& runs) {
+std::vector<Run> runs_of(Session& s, const Call& call, std::span<const Block> blocks) {
+  std::vector<Run> runs;
+  for (const auto& [type, length, displacement] : blocks)
+    std::ranges::copy(shifted(repeated(s, type.runs, length, type.extent), displacement), back_inserter(runs));
+  if (runs.size() <= max_runs) return runs;
+  unsupported(s, call, " of more than " + std::to_string(max_runs) + " fields in all");
+  return {};
+}
+
+/// The shortest sequence that `runs` repeats, and how often.
+std::pair<Sequence, Integer> primitive(const Sequence& runs) {
   for (std::size_t period = 2; period < runs.size(); ++period)
     if (runs.size() % period == 0 &&
         std::equal(runs.begin() + static_cast<std::ptrdiff_t>(period), runs.end(), runs.begin()))
-      return {Runs(runs.begin(), runs.begin() + static_cast<std::ptrdiff_t>(period)), runs.size() / period};
+      return {Sequence(runs.begin(), runs.begin() + static_cast<std::ptrdiff_t>(period)), runs.size() / period};
   return {runs, 1};
 }
 
@@ -93,7 +100,7 @@ skeleton::Payload signature_of(Session& s, std::span<const Block> blocks) {
     block.displacement = number(0);
   const std::vector<Datatype::Piece> pieces = pieces_of(in_line);
   if (pieces.empty()) return sequence_of(s, blocks);
-  Runs runs;
+  Sequence runs;
   Integer bytes = 0;
   for (const Datatype::Piece& piece : pieces) {
     if (runs.empty() || runs.back().first != piece.type->handle) runs.emplace_back(piece.type->handle, 0);
@@ -104,7 +111,7 @@ skeleton::Payload signature_of(Session& s, std::span<const Block> blocks) {
   const auto [sequence, repeats] = primitive(runs);
   Integer next = mpi::handle_limit + static_cast<Integer>(s.mixed_signatures.size());
   for (const mpi::BasicType& pair : mpi::basic_types())
-    if (sequence == Runs{{pair.first, 1}, {pair.second, 1}}) next = pair.handle;
+    if (sequence == Sequence{{pair.first, 1}, {pair.second, 1}}) next = pair.handle;
   return {number(s.mixed_signatures.try_emplace(sequence, next).first->second), number(repeats),
           number(bytes / repeats)};
 }
@@ -112,9 +119,8 @@ skeleton::Payload signature_of(Session& s, std::span<const Block> blocks) {
 Datatype of_blocks(Session& s, const Call& call, std::span<const Block> blocks) {
   Datatype made = blocks[0].type;
   made.pieces = pieces_of(blocks);
-  made.leading = leading_pieces(s, blocks);
+  made.runs = runs_of(s, call, blocks);
   made.is_disjoint = blocks_apart(s, blocks, made.pieces);
-  made.any_block = {};
   made.is_dense = blocks.size() == 1 && made.is_dense && blocks[0].displacement == number(0);
   Term lower, upper, first, end;
   bool is_placed = true;
@@ -153,8 +159,7 @@ Datatype strided(Session& s, const Datatype& block, Term count, Term stride) {
   if (count == number(1)) return block;
   Datatype made = block;
   made.fields.clear();
-  made.any_block = {};
-  made.leading = leading_pieces(s, {{{block, count, number(0)}}});
+  made.runs = repeated(s, block.runs, count, stride);
   made.is_disjoint = implies(gt(count, number(0)), block.is_disjoint) && copies_apart(s, block, count, stride);
   const Term reach = (count - 1) * stride;
   // A stride that comes from input is taken for a count, and so is not negative.
@@ -220,8 +225,8 @@ Datatype scattered(Session& s, const Call& call) {
   const Term length = select(exists, parts.length, number(0));
   made.fits_extent = old.fits_extent;
   made.is_disjoint = entries_apart(s, old, length) && parts_apart(s, old, parts);
-  if (const Footprint block = Buffer{{}, length, old}.footprint(); !block.bytes.is_null())
-    made.any_block = {block.offset + (parts.starts_in_bytes ? parts.start : parts.start * old.extent), block.bytes};
+  made.runs = shifted(repeated(s, old.runs, length, old.extent),
+                      parts.starts_in_bytes ? parts.start : parts.start * old.extent);
   Term total = count * call.value_or(Role::block_length, number(0));
   if (call.has(Role::block_lengths)) {
     check_count(s, parts.length, "each length", exists);
@@ -285,8 +290,7 @@ Datatype subarray(Session& s, const Call& call) {
     stride = stride * (*sizes)[axis];
   }
   made.pieces = pieces_of({{{made, number(1), start}}});
-  made.leading = leading_pieces(s, {{{made, number(1), start}}});
-  made.any_block = {};
+  made.runs = shifted(made.runs, start);
   if (old.fits_extent) made.is_disjoint = old.is_disjoint;
   made.fields.clear();
   if (!made.footprint.bytes.is_null()) made.footprint.offset = made.footprint.offset + start;
@@ -323,6 +327,18 @@ void describe(Session& s, const Call& call) {
 }
 
 } // namespace
+
+std::vector<Run> repeated(Session& s, std::vector<Run> runs, Term count, Term stride) {
+  if (count == number(1)) return runs;
+  if (runs.size() == 1 && runs[0].bytes == stride && runs[0].exists.is_true()) {
+    runs[0].bytes = stride * count;
+    return runs;
+  }
+  const Term copy = s.m.symbols.index("copy");
+  for (Run& run : runs)
+    run.exists = run.exists && within(copy, number(0), count);
+  return shifted(std::move(runs), copy * stride);
+}
 
 Datatype vague(Session& s, Term decided_by) {
   const auto part = [&](const std::string& name) {

@@ -1,4 +1,6 @@
 // Collectives among the neighbours in a Cartesian grid.
+
+#include "mpi-models/sides.h"
 #include "program/summariser/mpi/session.h"
 
 namespace partypes::summariser {
@@ -7,17 +9,11 @@ namespace {
 /// What a call sends to one neighbour, or receives from it. Each axis has two: down, then up.
 Buffer part_of(Session& s, const Call& call, bool sends, Integer position) {
   Machine& m = s.m;
-  const auto role = [sends](Role sending, Role receiving) { return sends ? sending : receiving; };
-  const Role counts = role(Role::send_counts, Role::receive_counts);
-  const Role types = role(Role::send_types, Role::receive_types);
-  const Role starts = role(Role::send_displacements, Role::receive_displacements);
-  const Role buffer = role(Role::send_buffer, Role::receive_buffer);
+  const auto [buffer, one_count, counts, starts, one_type, types] = sends ? mpi::sending : mpi::receiving;
   const ir::Scalar handle = handle_type(s, HandleKind::datatype);
 
-  const Term count = call.has(counts) ? m.tidy(int_at(s, call[counts], number(position)))
-                                      : call[role(Role::send_count, Role::receive_count)];
-  const Term named = call.has(types) ? m.tidy(m.peek(call[types] + position * handle.bytes, handle))
-                                     : call[role(Role::send_type, Role::receive_type)];
+  const Term count = call.has(counts) ? m.tidy(int_at(s, call[counts], number(position))) : call[one_count];
+  const Term named = call.has(types) ? m.tidy(m.peek(call[types] + position * handle.bytes, handle)) : call[one_type];
   if (named.kind() == Kind::select) unsupported(s, call, " of types that vary");
   check_count(s, count, "each count");
   const Datatype type = datatype_of(s, named);

@@ -29,18 +29,24 @@ struct Datatype {
     const mpi::BasicType* type = nullptr;
     Integer offset = 0, count = 0;
   };
+  /// The same where they are many or vary: it stands for one run at each value of its free variables that `exists`
+  /// allows.
+  struct Run {
+    const mpi::BasicType* type = nullptr;
+    Term offset, bytes;
+    Term exists = truth(true);
+  };
   /// `length` items of `type` at a displacement in bytes.
   struct Block;
   skeleton::Payload signature;           ///< Of one item.
   const mpi::BasicType* basic = nullptr; ///< Of all its values, if they have one type.
   std::vector<Piece> pieces;             ///< In the signature's order; empty unless they are few and constant.
-  std::vector<Piece> leading; ///< Where there are no `pieces`: those of the first item of each block that has some.
+  std::vector<Run> runs;                 ///< All values of one item; empty if nothing is known of them.
   Term lower, extent;
   Footprint footprint;            ///< Of one item.
   bool is_dense = false;          ///< Items are their values in order, without gaps.
   bool fits_extent = true;        ///< An item's values lie between its bounds, so items do not interleave.
   Term is_disjoint = truth(true); ///< No two entries of one item overlap, whatever its free variables are.
-  Footprint any_block; ///< Of a type with too many blocks for a `footprint`: one of them, over a free variable.
   Integer alignment = 1;
   std::vector<Block> fields;  ///< Of a type that was made from a short list of them but has no `pieces`.
   bool spans_objects = false; ///< Its displacements lead from one variable to others.
@@ -96,8 +102,6 @@ struct Buffer {
   ir::LayoutPtr pointee;
 
   [[nodiscard]] Footprint footprint() const;
-  /// The footprint, or else one that stands for each of its blocks.
-  [[nodiscard]] Footprint reach() const;
   [[nodiscard]] skeleton::Payload payload() const;
 };
 
@@ -215,15 +219,13 @@ void warn_of_leaks(Session& s);
 Datatype datatype_of(Session& s, Term value, Handle::Life needed = Handle::committed);
 /// Stands in for a datatype that is not known, or of which only `decided_by` is.
 Datatype vague(Session& s, Term decided_by);
+/// `count` copies of the runs, `stride` bytes from one to the next.
+std::vector<Datatype::Run> repeated(Session& s, std::vector<Datatype::Run> runs, Term count, Term stride);
 void datatype_call(Session& s, const Call& call);
 
-// buffers.cpp
-/// After checking its count and datatype.
-Buffer buffer_of(Session& s, const Call& call, Role pointer, Role count, Role type);
-/// The buffer itself, or one for each field if it is a single item of a type that has `fields`.
-std::vector<Buffer> parts_of(Session& s, const Buffer& buffer);
-/// What a transfer of the buffer borrows where `exists`.
-std::vector<Loan> loans_for(Session& s, const Buffer& buffer, Access access, Term exists);
+// buffer_checks.cpp
+/// The buffer's footprint or, if it has none, some that stand for all its runs.
+std::vector<Footprint> reach_of(Session& s, const Buffer& buffer);
 void check_type(Session& s, const Buffer& buffer, const Target& target);
 /// Checks that, unless `is_empty`, the pointer leads to live memory that holds the footprint and allows the access.
 void check_room(Session& s, Term pointer, const Footprint& footprint, Term is_empty, Access access);
@@ -235,6 +237,14 @@ void use_parts(Session& s, const Buffer& buffer, Access access);
 Term conflict(Session& s, const Target& target, const Footprint& footprint, const Loan& loan);
 void check_apart(Session& s, const Loan& first, const Loan& second,
                  const std::string& claim = "the send and receive buffers do not overlap");
+
+// buffers.cpp
+/// After checking its count and datatype.
+Buffer buffer_of(Session& s, const Call& call, Role pointer, Role count, Role type);
+/// The buffer itself, or one for each field if it is a single item of a type that has `fields`.
+std::vector<Buffer> parts_of(Session& s, const Buffer& buffer);
+/// What a transfer of the buffer borrows where `exists`.
+std::vector<Loan> loans_for(Session& s, const Buffer& buffer, Access access, Term exists);
 /// Reads the message that the buffer makes, from `start` bytes on.
 Layer::Reader outgoing(Session& s, const Buffer& buffer, Term start);
 skeleton::Content content_of(Session& s, const Buffer& buffer, Term start = number(0));
@@ -251,6 +261,10 @@ const Layer* arriving(Session& s, const Buffer& buffer, Term identity, Layer::Re
 void deliver(Session& s, const Buffer& buffer, const Incoming& data, Term bytes);
 /// Makes what `footprint` spans an unknown function of `identity` and of what was there.
 void scramble(Session& s, const Buffer& buffer, const Footprint& footprint, Term identity);
+
+// packing.cpp
+/// Reading this type from packed memory gives the datatype that was packed there, and the place within its value.
+inline constexpr ir::Scalar packed_mark{ir::Scalar::Kind::opaque, 1};
 void packing_call(Session& s, const Call& call);
 
 // overlaps.cpp: conditions that are to hold for all values of their free variables.

@@ -258,12 +258,13 @@ void check_target(Session& s, const Call& call, const Team& team, Term target, c
   const Term displacement = call[Role::target_displacement] * there(window.unit);
   for (const Target& place : s.m.memory.targets(there(window.memory) + displacement))
     if (place.has_object() && !is_raw_storage(s.m.memory[place.object])) check_type(s, remote, place);
-  const Footprint covered = remote.reach();
-  if (covered.bytes.is_null()) return assume_buffers_fit(s);
-  const Term start = displacement + covered.offset;
-  check_if_decided(
-      s, le(covered.bytes, number(0)) || (ge(start, number(0)) && le(start + covered.bytes, there(window.bytes))),
-      Code::window_misuse, "the transfer lies within the target's window");
+  for (const Footprint& covered : reach_of(s, remote)) {
+    if (covered.bytes.is_null()) return assume_buffers_fit(s);
+    const Term start = displacement + covered.offset;
+    check_if_decided(
+        s, le(covered.bytes, number(0)) || (ge(start, number(0)) && le(start + covered.bytes, there(window.bytes))),
+        Code::window_misuse, "the transfer lies within the target's window");
+  }
 }
 
 } // namespace

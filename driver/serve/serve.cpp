@@ -82,7 +82,9 @@ int run_serve(const ServeOptions& options) {
 }
 
 int run_serve_check(const ServeOptions& options) {
+#ifndef __SANITIZE_ADDRESS__ // Its shadow memory alone is past any limit.
   set_limit(RLIMIT_DATA, static_cast<rlim_t>(options.memory_limit) << 20U);
+#endif
   set_limit(RLIMIT_CORE, 0);
   alarm(static_cast<unsigned>(std::ceil(options.time_limit)) + spare_seconds);
   const CheckRequest request = request_for(read_question());

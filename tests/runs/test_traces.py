@@ -88,7 +88,8 @@ class Traces(JobTest):
 
     def test_ranks_on_another_node_are_recorded(self) -> None:
         # Stands in for ssh: it starts the daemon on this machine, with none of the caller's environment.
-        shell = self.write("remote", '#!/bin/sh\nshift\nexec env -i PATH="$PATH" HOME="$HOME" sh -c "$*"\n')
+        kept = " ".join(f'{name}="${name}"' for name in ("PATH", "HOME", "ASAN_OPTIONS"))
+        shell = self.write("remote", f'#!/bin/sh\nshift\nexec env -i {kept} sh -c "$*"\n')
         shell.chmod(0o755)
         self.execute("partypes", "record", "-o", "T", "--", *MPIRUN, "--mca", "plm_rsh_agent", shell,
                      "--mca", "orte_keep_fqdn_hostnames", "1", "--host", "127.0.0.2:2", "-x", "HOME",

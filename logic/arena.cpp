@@ -1,8 +1,8 @@
 // Storage and hash-consing of terms and symbols.
 
 #include "logic/effort.h"
+#include "logic/memo.h"
 #include "logic/node.h"
-
 #include "logic/twin.h"
 
 #include <algorithm>
@@ -29,26 +29,42 @@ struct SymbolData {
 
 namespace {
 
-struct NodeHash {
-  std::size_t operator()(const Node* node) const noexcept { return node->hash; }
+struct Wanted {
+  const Shape& shape;
+  unsigned hash = 0;
 };
 
-struct SameShape {
-  bool operator()(const Node* a, const Node* b) const {
-    return a->hash == b->hash && a->kind == b->kind && a->sort == b->sort && a->symbol == b->symbol &&
-           a->value == b->value && std::ranges::equal(a->operands, b->operands) &&
-           std::ranges::equal(a->coefficients, b->coefficients);
+/// With its hash at hand, a search or a growth of the table need not fetch the node.
+struct Entry {
+  const Node* node = nullptr;
+  unsigned hash = 0;
+};
+
+// NOLINTBEGIN(readability-identifier-naming): LLVM's names.
+struct ByShape {
+  static Entry getEmptyKey() { return {}; }
+  static Entry getTombstoneKey() { return {.hash = 1}; }
+  static unsigned getHashValue(const Entry& entry) { return entry.hash; }
+  static unsigned getHashValue(const Wanted& wanted) { return wanted.hash; }
+  static bool isEqual(const Entry& a, const Entry& b) { return a.node == b.node && a.hash == b.hash; }
+  static bool isEqual(const Wanted& wanted, const Entry& entry) {
+    if (wanted.hash != entry.hash || entry.node == nullptr) return false;
+    const Shape &a = wanted.shape, &b = *entry.node;
+    return a.kind == b.kind && a.sort == b.sort && a.symbol == b.symbol && a.value == b.value &&
+           std::ranges::equal(a.operands, b.operands) && std::ranges::equal(a.coefficients, b.coefficients);
   }
 };
+// NOLINTEND(readability-identifier-naming)
 
 } // namespace
 
 struct Arena::Storage {
   std::pmr::monotonic_buffer_resource memory;
-  std::pmr::unordered_set<const Node*, NodeHash, SameShape> nodes{&memory};
+  llvm::DenseSet<Entry, ByShape> nodes;
+  Memo memo;
   std::deque<SymbolData> symbols;
   std::map<std::string, Symbol> stand_ins;
-  std::size_t axiom_count = 0, requests = 0;
+  std::size_t axiom_count = 0, effort = 0;
 
   template <class T> std::span<const T> keep(std::span<const T> items) {
     if (items.empty()) return {};
@@ -67,7 +83,7 @@ Arena::Storage& storage() {
   return *current;
 }
 
-std::size_t hash_of(const Node& node) {
+unsigned hash_of(const Shape& node) {
   std::size_t hash = static_cast<std::size_t>(node.kind) * 2 + static_cast<std::size_t>(node.sort);
   const auto mix = [&hash](Integer part) {
     hash = (hash ^ static_cast<std::size_t>(part) ^ (static_cast<std::size_t>(part >> 64) * 31)) * 0x9e3779b97f4a7c15;
@@ -78,7 +94,7 @@ std::size_t hash_of(const Node& node) {
     mix(operand.id());
   for (const Integer coefficient : node.coefficients)
     mix(coefficient);
-  return hash;
+  return static_cast<unsigned>(hash);
 }
 
 } // namespace
@@ -93,24 +109,32 @@ Arena::~Arena() {
   if (storage_) current = nullptr;
 }
 
-std::size_t effort() { return storage().requests; }
+std::size_t effort() { return storage().effort; }
+void add_effort(std::size_t amount) { storage().effort += amount; }
 
-Term intern(Node shape) {
+Memo& memo() { return storage().memo; }
+
+Memo& trimmed_memo() {
+  constexpr std::size_t most_bytes = std::size_t{48} << 20;
+  if (memo().bytes + memo().conjunctions.getMemorySize() > most_bytes) memo() = Memo();
+  return memo();
+}
+
+Term intern(const Shape& shape) {
   Arena::Storage& arena = storage();
-  ++arena.requests;
-  shape.hash = hash_of(shape);
-  if (const auto found = arena.nodes.find(&shape); found != arena.nodes.end()) return Term(*found);
+  ++arena.effort;
+  const Wanted wanted{shape, hash_of(shape)};
+  if (const auto found = arena.nodes.find_as(wanted); found != arena.nodes.end()) return Term(found->node);
 
-  shape.id = static_cast<std::uint32_t>(arena.nodes.size() + 1);
-  shape.operands = arena.keep(shape.operands);
-  shape.coefficients = arena.keep(shape.coefficients);
-  if (shape.symbol != nullptr) shape.symbols = std::uint64_t{1} << (shape.symbol->id % 64);
-  for (const Term operand : shape.operands)
-    shape.symbols |= operand.node().symbols;
-  shape.range = range_of(shape);
-  const Node* node = arena.keep<Node>({&shape, 1}).data();
-  arena.nodes.insert(node);
-  return Term(node);
+  Node node{shape};
+  node.id = arena.nodes.size() + 1;
+  node.operands = arena.keep(shape.operands);
+  node.coefficients = arena.keep(shape.coefficients);
+  if (node.symbol != nullptr) node.symbols = std::uint64_t{1} << (node.symbol->id % 64);
+  for (const Term operand : node.operands)
+    node.symbols |= operand.node().symbols;
+  node.range = range_of(node);
+  return Term(arena.nodes.insert({arena.keep<Node>({&node, 1}).data(), wanted.hash}).first->node);
 }
 
 Term intern(Kind kind, Sort sort, std::initializer_list<Term> operands) {
@@ -177,26 +201,11 @@ bool Symbol::reached_from(Term term) const {
   return reached.contains(data_);
 }
 
-Kind Term::kind() const { return node_->kind; }
-Sort Term::sort() const { return node_->sort; }
-std::uint32_t Term::id() const { return node_->id; }
-Integer Term::value() const { return node_->value; }
-std::span<const Term> Term::operands() const { return node_->operands; }
-std::span<const Integer> Term::coefficients() const { return node_->coefficients; }
-
 Symbol Term::symbol() const {
   Symbol symbol;
-  symbol.data_ = node_->symbol;
+  symbol.data_ = shape_->symbol;
   return symbol;
 }
-
-std::optional<Integer> Term::as_constant() const {
-  return kind() == Kind::constant ? std::optional(value()) : std::nullopt;
-}
-
-bool Term::is_true() const { return kind() == Kind::constant && sort() == Sort::boolean && value() == 1; }
-bool Term::is_false() const { return kind() == Kind::constant && sort() == Sort::boolean && value() == 0; }
-bool Term::is_variable() const { return kind() == Kind::apply && operands().empty(); }
 
 Term truth(bool value) { return intern({.kind = Kind::constant, .sort = Sort::boolean, .value = value ? 1 : 0}); }
 Term variable(std::string name, Sort sort) { return Symbol::fresh(std::move(name), sort)({}); }

@@ -4,7 +4,9 @@
 
 namespace partypes::logic {
 
-/// How often the current arena has been asked for a term: a measure of time that is the same in every run.
+/// The work done on terms in the current arena: a measure of time that is the same in every run. Making a term or
+/// visiting one counts 1, and a second has about ten million.
 std::size_t effort();
+void add_effort(std::size_t amount);
 
 } // namespace partypes::logic

@@ -1,6 +1,8 @@
 #include "logic/facts.h"
 
 #include "logic/linear.h"
+#include "logic/memo.h"
+#include "logic/traversal.h"
 
 #include <algorithm>
 
@@ -27,6 +29,7 @@ std::optional<Constraint> as_constraint(Term condition) {
 } // namespace
 
 void Facts::assume(Term condition) {
+  simplified_.shrink_and_clear();
   if (condition.kind() != Kind::conjunction) return assume_conjunct(condition);
   for (const Term conjunct : condition.operands())
     assume_conjunct(conjunct);
@@ -46,6 +49,7 @@ void Facts::assume_conjunct(Term condition) {
 }
 
 void Facts::forget_since(std::size_t mark) {
+  simplified_.shrink_and_clear();
   for (; trail_.size() > mark; trail_.pop_back()) {
     const Change& change = trail_.back();
     conditions_.erase(change.condition);
@@ -89,13 +93,13 @@ bool Facts::is_superseded(Term condition) const {
   return known.has_equation || (range.low == -infinity ? known.range.high < range.high : known.range.low > range.low);
 }
 
-Term Facts::simplify(Term term) const {
+Term Facts::simplify(Term term) {
   if (conditions_.empty()) return term;
   const auto decided = [this](Term subterm) {
     const auto value = subterm.sort() == Sort::boolean ? decide(subterm) : std::nullopt;
     return value ? truth(*value) : Term();
   };
-  return transform(term, decided, [&](Term rebuilt) {
+  return transform(term, simplified_, decided, [&](Term rebuilt) {
     if (rebuilt.kind() == Kind::remainder || rebuilt.kind() == Kind::modulo) {
       const Term dividend = rebuilt.operands()[0];
       if (decide(ge(dividend, number(0))) == true && decide(lt(dividend, rebuilt.operands()[1])) == true)
@@ -107,9 +111,15 @@ Term Facts::simplify(Term term) const {
 }
 
 Term simplify_under(Term term, Term context) {
-  Facts facts;
-  if (!context.is_true()) facts.assume(context);
-  return facts.simplify(term);
+  if (context.is_true() || term.kind() == Kind::constant) return term;
+  Memo& kept = trimmed_memo();
+  const auto [entry, is_new] = kept.contexts.try_emplace(context.id());
+  Facts& facts = entry->second;
+  if (is_new) facts.assume(context);
+  const std::size_t before = is_new ? 0 : facts.bytes();
+  const Term result = facts.simplify(term);
+  kept.bytes += facts.bytes() - before;
+  return result;
 }
 
 } // namespace partypes::logic

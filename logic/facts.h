@@ -1,9 +1,9 @@
 #pragma once
 
 #include "logic/node.h"
+#include "logic/term_map.h"
 
-#include <unordered_map>
-#include <unordered_set>
+#include <llvm/ADT/SmallVector.h>
 
 namespace partypes::logic {
 
@@ -15,7 +15,8 @@ public:
   [[nodiscard]] std::optional<bool> decide(Term condition) const;
   /// Whether an assumed comparison follows from a strictly stronger one.
   [[nodiscard]] bool is_superseded(Term condition) const;
-  [[nodiscard]] Term simplify(Term term) const;
+  [[nodiscard]] Term simplify(Term term);
+  [[nodiscard]] std::size_t bytes() const { return sizeof(Facts) + simplified_.getMemorySize(); }
 
   /// `forget_since(mark())` undoes the assumptions made in between.
   [[nodiscard]] std::size_t mark() const { return trail_.size(); }
@@ -36,9 +37,10 @@ private:
   [[nodiscard]] Bounds bounds_on(Term base) const;
   [[nodiscard]] std::optional<bool> decide_by_bounds(Term condition) const;
 
-  std::unordered_set<Term> conditions_;
-  std::unordered_map<Term, Bounds> bounds_;
-  std::vector<Change> trail_;
+  TermSet conditions_;
+  llvm::SmallDenseMap<Term, Bounds, 8> bounds_;
+  llvm::SmallVector<Change, 8> trail_;
+  Results simplified_; ///< Under the present facts.
 };
 
 } // namespace partypes::logic

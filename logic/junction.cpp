@@ -1,18 +1,27 @@
 // Constructors for "and" and "or". The rules are written for conjunctions; a disjunction is the negation of one.
 
-#include "logic/facts.h"
+#include "logic/effort.h"
+#include "logic/memo.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
 namespace partypes::logic {
 namespace {
 
-using Terms = std::vector<Term>;
+using Terms = llvm::SmallVector<Term, 16>;
 
 /// Pairs of disjunctions are compared only while there are few.
 constexpr std::size_t max_paired_clauses = 16;
 
 bool is_clause(Term term) { return term.kind() == Kind::disjunction; }
+
+/// Like `conjuncts`, without a copy.
+std::span<const Term> parts_of(const Term& term) {
+  if (term.kind() == Kind::conjunction) return term.operands();
+  return {&term, term.is_true() ? 0U : 1U};
+}
 
 Terms negations(std::span<const Term> terms) {
   Terms negated;
@@ -56,18 +65,24 @@ Terms shared(std::span<const Term> a, std::span<const Term> b) {
 
 /// Drops what `literals` refute from a disjunction, and what they show from its alternatives.
 Term reduce_clause(Term clause, const Facts& literals) {
+  add_effort(clause.operands().size());
   Terms alternatives;
   for (const Term alternative : clause.operands()) {
-    Terms parts = conjuncts(alternative);
-    if (std::ranges::any_of(parts, [&](Term part) { return literals.decide(part) == false; })) continue;
-    std::erase_if(parts, [&](Term part) { return literals.decide(part) == true; });
-    alternatives.push_back(join(Kind::conjunction, parts));
+    Terms open;
+    const bool is_refuted = std::ranges::any_of(parts_of(alternative), [&](Term part) {
+      const std::optional<bool> value = literals.decide(part);
+      if (!value) open.push_back(part);
+      return value == false;
+    });
+    if (!is_refuted)
+      alternatives.push_back(open.size() == parts_of(alternative).size() ? alternative : join(Kind::conjunction, open));
   }
   return std::ranges::equal(alternatives, clause.operands()) ? clause : any_of(alternatives);
 }
 
 /// Simplifies the operands by those that are not disjunctions. Returns whether the result needs another pass.
 bool reduce_by_literals(Terms& operands) {
+  add_effort(operands.size());
   Facts literals;
   for (const Term operand : operands)
     if (!is_clause(operand)) literals.assume(operand);
@@ -75,7 +90,7 @@ bool reduce_by_literals(Terms& operands) {
     operands = {truth(false)};
     return false;
   }
-  std::erase_if(operands, [&](Term operand) { return literals.is_superseded(operand); });
+  llvm::erase_if(operands, [&](Term operand) { return literals.is_superseded(operand); });
   bool changed = false;
   for (Term& operand : operands) {
     if (!is_clause(operand)) continue;
@@ -112,14 +127,14 @@ bool merge_two_clauses(Terms& operands) {
 
 /// `(a && b) || (a && c)` is `a && (b || c)`, which gives back a path's condition where its branches meet.
 std::optional<Term> factored(std::span<const Term> alternatives) {
-  Terms common = conjuncts(alternatives[0]);
+  Terms common(parts_of(alternatives[0]).begin(), parts_of(alternatives[0]).end());
   for (const Term alternative : alternatives.subspan(1)) {
-    common = shared(common, conjuncts(alternative));
+    common = shared(common, parts_of(alternative));
     if (common.empty()) return std::nullopt;
   }
   Terms rests;
   for (const Term alternative : alternatives)
-    rests.push_back(join(Kind::conjunction, without(conjuncts(alternative), common)));
+    rests.push_back(join(Kind::conjunction, without(parts_of(alternative), common)));
   common.push_back(any_of(rests));
   return all_of(common);
 }
@@ -143,7 +158,10 @@ Term any_of(std::span<const Term> terms) {
 Term operator&&(Term a, Term b) {
   if (a.is_true() || b.is_false()) return as_condition(b);
   if (b.is_true() || a.is_false()) return as_condition(a);
-  return all_of({{a, b}});
+  const std::pair<Term, Term> key = std::minmax(a, b, ById{});
+  if (const Term known = memo().conjunctions.lookup(key); !known.is_null()) return known;
+  const Term both = all_of({{a, b}});
+  return memo().conjunctions[key] = both;
 }
 
 Term operator||(Term a, Term b) {
@@ -154,9 +172,6 @@ Term operator||(Term a, Term b) {
 
 Term implies(Term a, Term b) { return !a || b; }
 
-std::vector<Term> conjuncts(Term term) {
-  if (term.kind() == Kind::conjunction) return {term.operands().begin(), term.operands().end()};
-  return term.is_true() ? Terms{} : Terms{term};
-}
+std::vector<Term> conjuncts(Term term) { return {parts_of(term).begin(), parts_of(term).end()}; }
 
 } // namespace partypes::logic

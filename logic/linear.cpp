@@ -2,6 +2,8 @@
 
 #include "logic/linear.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 namespace partypes::logic {
@@ -18,7 +20,7 @@ bool accumulate(Integer& sum, Integer a, Integer b) {
 }
 
 /// Sorts the parts and adds up those of one term. False on overflow.
-bool collect(std::vector<Linear::Part>& parts) {
+bool collect(llvm::SmallVectorImpl<Linear::Part>& parts) {
   std::ranges::sort(parts, ById{}, &Linear::Part::term);
   std::size_t kept = 0;
   for (const Linear::Part& part : parts) {
@@ -28,7 +30,7 @@ bool collect(std::vector<Linear::Part>& parts) {
       return false;
   }
   parts.resize(kept);
-  std::erase_if(parts, [](const Linear::Part& part) { return part.coefficient == 0; });
+  llvm::erase_if(parts, [](const Linear::Part& part) { return part.coefficient == 0; });
   return true;
 }
 
@@ -99,10 +101,8 @@ Term Linear::term() const {
   if (parts.empty()) return number(constant);
   if (magnitude(constant) >= infinity) return oversized_sum(constant, parts);
   if (constant == 0 && parts.size() == 1 && parts[0].coefficient == 1) return parts[0].term;
-  std::vector<Term> operands;
-  std::vector<Integer> coefficients;
-  operands.reserve(parts.size());
-  coefficients.reserve(parts.size());
+  llvm::SmallVector<Term, 8> operands;
+  llvm::SmallVector<Integer, 8> coefficients;
   for (const auto& [operand, coefficient] : parts) {
     operands.push_back(operand);
     coefficients.push_back(coefficient);
@@ -111,7 +111,8 @@ Term Linear::term() const {
 }
 
 Term sum_of(Integer constant, std::span<const Linear::Part> multiples) {
-  Linear sum(number(constant));
+  if (magnitude(constant) >= infinity) return oversized_sum(constant, multiples);
+  Linear sum(constant);
   for (const auto& [term, coefficient] : multiples)
     if (!add_multiple(sum, as_integer(term), coefficient)) return oversized_sum(constant, multiples);
   return collect(sum.parts) ? sum.term() : oversized_sum(constant, multiples);

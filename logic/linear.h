@@ -2,6 +2,8 @@
 
 #include "logic/node.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 namespace partypes::logic {
 
 inline Integer magnitude(Integer value) { return value < 0 ? -value : value; }
@@ -18,9 +20,10 @@ struct Linear {
     Integer coefficient = 0;
   };
   Integer constant = 0;
-  std::vector<Part> parts; ///< By id, with no zero coefficient.
+  llvm::SmallVector<Part, 6> parts; ///< By id, with no zero coefficient.
 
   explicit Linear(Term term);
+  explicit Linear(Integer constant) : constant(constant) {}
   /// The greatest common divisor of the coefficients; 0 if there are none.
   [[nodiscard]] Integer content() const;
   /// Divides the coefficients exactly, and leaves the constant alone.

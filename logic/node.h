@@ -17,24 +17,17 @@ struct Range {
   [[nodiscard]] bool contains(Integer value) const { return low <= value && value <= high; }
 };
 
-struct Node {
-  Kind kind = Kind::constant;
-  Sort sort = Sort::integer;
-  std::uint32_t id = 0;
-  SymbolData* symbol = nullptr;
-  Integer value = 0;
-  std::span<const Term> operands;
-  std::span<const Integer> coefficients;
-
-  std::size_t hash = 0;
+struct Node : Shape {
   std::uint64_t symbols = 0; ///< A Bloom filter of the symbols applied here and below.
   Range range;               ///< What the term's shape alone shows.
   mutable Term negated;      ///< Filled in at first use, like `base`.
   mutable Term base;         ///< Of a comparison: its operand without the constant, with a positive first coefficient.
 };
 
-/// The one term with the first seven members of `shape`, whose spans are copied. Does no simplifying.
-Term intern(Node shape);
+inline const Node& Term::node() const { return static_cast<const Node&>(*shape_); }
+
+/// The one term of this shape, whose spans are copied. Does no simplifying.
+Term intern(const Shape& shape);
 Term intern(Kind kind, Sort sort, std::initializer_list<Term> operands);
 Range range_of(const Node& node);
 
@@ -48,8 +41,6 @@ struct ById {
 };
 
 /// `term`'s operation, applied to other operands.
-Term rebuild(Term term, std::vector<Term> operands);
-/// Like `rewrite`, except that a subterm for which `replace` gives a non-null term becomes that, and is not entered.
-Term transform(Term term, const std::function<Term(Term)>& replace, const std::function<Term(Term)>& change);
+Term rebuild(Term term, std::span<const Term> operands);
 
 } // namespace partypes::logic

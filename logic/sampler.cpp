@@ -71,7 +71,7 @@ private:
   using Index = std::uint32_t;
   struct Cell {
     Term term;
-    std::vector<Index> operands;
+    llvm::SmallVector<Index, 4> operands;
     Integer value = 0;
     Integer guess = 0;
     std::optional<Index> previous_application; ///< Of the same symbol.
@@ -93,7 +93,6 @@ private:
       if (is_full()) return;
       const Index index = index_[term] = static_cast<Index>(cells_.size());
       Cell& cell = cells_.emplace_back(Cell{term});
-      cell.operands.reserve(term.operands().size());
       for (const Term operand : term.operands())
         cell.operands.push_back(index_.at(operand));
       if (term.kind() != Kind::apply) return;
@@ -114,6 +113,7 @@ private:
 
   /// False on overflow. An operation that is not defined may have any value, and gets 0.
   bool evaluate() {
+    add_effort(cells_.size() / 4);
     for (Index index = 0; index < cells_.size(); ++index) {
       Cell& cell = cells_[index];
       if (cell.term.node().kind == Kind::apply) {
@@ -142,7 +142,7 @@ private:
   /// What one operand should be for the cell to get its wish; nothing once the wish has come to an unknown.
   std::optional<Wish> pass_on(Wish wish) {
     const Cell& cell = cells_[wish.cell];
-    const std::vector<Index>& operands = cell.operands;
+    const std::span<const Index> operands = cell.operands;
     const Kind kind = cell.term.kind();
     // Applications with equal arguments have one value, so sometimes it is an argument that has to change.
     if (kind == Kind::apply && (operands.empty() || pick(4) != 0))
@@ -153,7 +153,7 @@ private:
   }
 
   std::optional<Wish> wish_for_operand(const Cell& cell, Integer wanted) {
-    const std::vector<Index>& operands = cell.operands;
+    const std::span<const Index> operands = cell.operands;
     const std::size_t any = pick(operands.size());
     const auto now = [&](std::size_t i) { return cells_[operands[i]].value; };
     const bool can_aim = any == 0 || cells_[operands[any]].term.kind() == Kind::constant;
@@ -189,7 +189,7 @@ private:
   Sampler& sampler_;
   std::minstd_rand random_; // NOLINT(cert-msc51-cpp): the same query must get the same answer.
   std::vector<Cell> cells_; ///< Operands first.
-  std::unordered_map<Term, Index> index_;
+  TermMap<Index> index_;
   std::unordered_map<std::uint32_t, std::optional<Index>> last_application_;
   std::vector<Index> goals_;
   std::vector<Term> pending_;

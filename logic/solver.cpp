@@ -29,7 +29,8 @@ struct Solver::State {
     std::size_t lemmas_before = 0;
   };
   /// Past this, a program is far from a proof, and only what needs no search is still settled.
-  static constexpr std::int64_t most_unrewarded = 10'000'000;
+  static constexpr std::size_t most_unrewarded = 30'000'000;
+  static constexpr std::size_t effort_per_z3_unit = 4;
   static constexpr Context query_context = ~Context{0};
   static constexpr int most_rounds = 60;
   /// Z3 gets lost among many lemmas, and the simplest come first.
@@ -52,7 +53,8 @@ struct Solver::State {
   std::vector<Term> abstracted; ///< The operations of the last query that reached Z3.
   Sampler sampler;
   std::int64_t futile_work = 0;
-  std::int64_t unrewarded_work = 0, last_work = 0; ///< Of all queries that proved nothing.
+  std::int64_t last_work = 0;
+  std::size_t unrewarded_effort = 0; ///< Of all queries that proved nothing.
   std::string dump_folder;
   int dumped = 0;
 
@@ -147,17 +149,17 @@ struct Solver::State {
   }
 
   Satisfiability ask_z3(Term condition, std::span<const Term> wanted) {
-    if (unrewarded_work > most_unrewarded) return Satisfiability::unknown;
+    if (unrewarded_effort > most_unrewarded) return Satisfiability::unknown;
     condition = without_digit_divisions(
         condition, [&](Term side) { return find(side, {}).result == Satisfiability::unsatisfiable; });
-    const std::size_t terms = effort();
+    const std::size_t start = effort();
     pose(condition, wanted);
     abstracted.assign(lemmas.abstracted().begin(), lemmas.abstracted().end());
     Satisfiability result = z3->check();
     if (result == Satisfiability::satisfiable && !model_is_exact(abstracted)) result = refine(condition, wanted);
     const std::int64_t before = std::exchange(last_work, z3->work());
-    if (result != Satisfiability::unsatisfiable)
-      unrewarded_work += last_work - before + static_cast<std::int64_t>(effort() - terms);
+    add_effort(static_cast<std::size_t>(last_work - before) * effort_per_z3_unit);
+    if (result != Satisfiability::unsatisfiable) unrewarded_effort += effort() - start;
     return recorded(result);
   }
 

@@ -39,6 +39,7 @@ enum class Kind : std::uint8_t {
 };
 
 struct Node;
+struct Shape;
 struct SymbolData;
 class Term;
 
@@ -85,10 +86,11 @@ private:
 class Term {
 public:
   Term() = default; ///< Null: only for assigning to, comparing and `is_null`.
-  explicit Term(const Node* node) : node_(node) {}
+  explicit Term(const Shape* shape) : shape_(shape) {}
 
-  [[nodiscard]] bool is_null() const { return node_ == nullptr; }
-  [[nodiscard]] const Node& node() const { return *node_; } ///< Opaque outside this folder.
+  [[nodiscard]] bool is_null() const { return shape_ == nullptr; }
+  [[nodiscard]] const Shape& shape() const { return *shape_; }
+  [[nodiscard]] const Node& node() const; ///< Only for this folder.
   [[nodiscard]] Kind kind() const;
   [[nodiscard]] Sort sort() const;
   [[nodiscard]] std::uint32_t id() const; ///< In order of creation, so ordering by it is repeatable.
@@ -105,8 +107,32 @@ public:
   bool operator==(const Term&) const = default;
 
 private:
-  const Node* node_ = nullptr;
+  const Shape* shape_ = nullptr;
 };
+
+/// What makes a term the one that it is. It is here so that reading it costs no call.
+struct Shape {
+  Kind kind = Kind::constant;
+  Sort sort = Sort::integer;
+  std::uint32_t id = 0;
+  SymbolData* symbol = nullptr;
+  Integer value = 0;
+  std::span<const Term> operands;
+  std::span<const Integer> coefficients;
+};
+
+inline Kind Term::kind() const { return shape_->kind; }
+inline Sort Term::sort() const { return shape_->sort; }
+inline std::uint32_t Term::id() const { return shape_->id; }
+inline Integer Term::value() const { return shape_->value; }
+inline std::span<const Term> Term::operands() const { return shape_->operands; }
+inline std::span<const Integer> Term::coefficients() const { return shape_->coefficients; }
+inline bool Term::is_true() const { return kind() == Kind::constant && sort() == Sort::boolean && value() == 1; }
+inline bool Term::is_false() const { return kind() == Kind::constant && sort() == Sort::boolean && value() == 0; }
+inline bool Term::is_variable() const { return kind() == Kind::apply && operands().empty(); }
+inline std::optional<Integer> Term::as_constant() const {
+  return kind() == Kind::constant ? std::optional(value()) : std::nullopt;
+}
 
 Term number(Integer value);
 Term truth(bool value);

@@ -1,10 +1,9 @@
 #include "logic/traversal.h"
 
 #include "logic/linear.h"
+#include "logic/memo.h"
 
 #include <algorithm>
-#include <unordered_map>
-#include <unordered_set>
 
 namespace partypes::logic {
 namespace {
@@ -14,8 +13,7 @@ bool may_mention(Term term, Term subterm) {
 }
 
 Term rebuild_sum(Term sum, std::span<const Term> operands) {
-  std::vector<Linear::Part> multiples;
-  multiples.reserve(operands.size());
+  llvm::SmallVector<Linear::Part, 8> multiples;
   for (std::size_t i = 0; i < operands.size(); ++i)
     multiples.push_back({operands[i], sum.coefficients()[i]});
   return sum_of(sum.value(), multiples);
@@ -23,11 +21,11 @@ Term rebuild_sum(Term sum, std::span<const Term> operands) {
 
 } // namespace
 
-Term rebuild(Term term, std::vector<Term> operands) {
+Term rebuild(Term term, std::span<const Term> operands) {
   if (std::ranges::equal(operands, term.operands())) return term;
   switch (term.kind()) {
   case Kind::constant: break;
-  case Kind::apply: return term.symbol()(std::move(operands));
+  case Kind::apply: return term.symbol()({operands.begin(), operands.end()});
   case Kind::sum: return rebuild_sum(term, operands);
   case Kind::product: return operands[0] * operands[1];
   case Kind::quotient: return operands[0] / operands[1];
@@ -47,23 +45,6 @@ Term rebuild(Term term, std::vector<Term> operands) {
   return term;
 }
 
-Term transform(Term term, const std::function<Term(Term)>& replace, const std::function<Term(Term)>& change) {
-  std::unordered_map<Term, Term> results;
-  const auto enter = [&](Term subterm) {
-    const auto [entry, is_new] = results.try_emplace(subterm);
-    if (is_new) entry->second = replace(subterm);
-    return entry->second.is_null();
-  };
-  walk(term, enter, [&](Term subterm) {
-    std::vector<Term> operands;
-    operands.reserve(subterm.operands().size());
-    for (const Term operand : subterm.operands())
-      operands.push_back(results.at(operand));
-    results.at(subterm) = change(rebuild(subterm, std::move(operands)));
-  });
-  return results.at(term);
-}
-
 Term substitute(Term term, const Substitution& substitution) {
   const auto replace = [&](Term subterm) {
     bool is_affected = false;
@@ -74,20 +55,29 @@ Term substitute(Term term, const Substitution& substitution) {
     return is_affected ? Term() : subterm;
   };
   if (const Term whole = replace(term); !whole.is_null()) return whole;
-  return transform(term, replace, std::identity{});
+  std::vector<std::uint32_t> key;
+  for (const auto& [from, to] : substitution)
+    key.insert(key.end(), {from.id(), to.id()});
+  Memo& kept = trimmed_memo();
+  Results& results = kept.substitutions[key];
+  const std::size_t before = results.getMemorySize();
+  const Term result = transform(term, results, replace, std::identity{});
+  kept.bytes += results.getMemorySize() - before;
+  return result;
 }
 
 Term rewrite(Term term, const std::function<Term(Term)>& change) {
-  return transform(term, [](Term) { return Term(); }, change);
+  TermMap<Term> results;
+  return transform(term, results, [](Term) { return Term(); }, std::cref(change));
 }
 
 void for_each_subterm(Term term, const std::function<void(Term)>& visit) {
-  std::unordered_set<Term> seen;
+  TermSet seen;
   walk(term, [&](Term subterm) { return seen.insert(subterm).second; }, std::cref(visit));
 }
 
 bool mentions(Term term, Term subterm) {
-  std::unordered_set<Term> seen;
+  TermSet seen;
   bool found = false;
   const auto enter = [&](Term candidate) {
     found = found || candidate == subterm;

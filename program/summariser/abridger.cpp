@@ -32,7 +32,7 @@ bool Abridger::is_large(Term term, std::size_t limit) {
   effort_ += std::min(size, limit);
   if (size <= limit) return false;
   if (names_.contains(term)) return true;
-  std::unordered_set<Term> seen{term};
+  logic::TermSet seen{term};
   for (std::vector<Term> pending{term}; !pending.empty() && seen.size() <= limit;) {
     const Term next = pending.back();
     pending.pop_back();

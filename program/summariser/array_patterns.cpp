@@ -79,7 +79,7 @@ Term may_be_negative(Ranges& ranges, Term element, Term offset) {
     });
     return all_of(parts);
   };
-  std::unordered_map<Term, Term> results;
+  logic::TermMap<Term> results;
   const std::function<Term(Term)> visit = [&](Term value) {
     if (ranges.of(value).low >= 0 || value.kind() != Kind::select) return truth(ranges.of(value).low < 0);
     if (const auto found = results.find(value); found != results.end()) return found->second;

@@ -13,7 +13,7 @@ constexpr const char* address_name = "address of";
 /// The applications of `address_name` that `term` is computed from, other than through uninterpreted functions.
 std::vector<Term> addresses_in(Term term) {
   std::vector<Term> addresses;
-  std::unordered_set<Term> seen;
+  logic::TermSet seen;
   const auto enter = [&](Term part) {
     if (!seen.insert(part).second) return false;
     if (part.kind() == Kind::apply && part.symbol().name() == address_name) addresses.push_back(part);

@@ -26,7 +26,7 @@ private:
   Term settle_each_arm(Term comparison);
 
   Symbols& symbols_;
-  std::unordered_map<Term, Range> ranges_;
+  llvm::DenseMap<Term, Range> ranges_;
 };
 
 /// `constant` plus each term times its coefficient.

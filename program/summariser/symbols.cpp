@@ -83,7 +83,7 @@ bool Symbols::holds_pointer(Term term) {
 
 Pointees Symbols::pointees_of(Term pointer) {
   Pointees pointees;
-  std::unordered_set<Term> seen;
+  logic::TermSet seen;
   for (std::vector<Term> pending{pointer}; !pending.empty();) {
     const Term next = pending.back();
     pending.pop_back();
@@ -152,7 +152,7 @@ std::vector<Term> prefixed(Term first, std::span<const Term> rest) {
 
 Term map_arms(Term term, const std::function<Term(Term)>& change) {
   if (term.kind() != Kind::select) return change(term);
-  std::unordered_map<Term, Term> results;
+  logic::TermMap<Term> results;
   const std::function<Term(Term)> visit = [&](Term node) {
     if (const auto found = results.find(node); found != results.end()) return found->second;
     if (node.kind() != Kind::select) return results[node] = change(node);
@@ -164,7 +164,7 @@ Term map_arms(Term term, const std::function<Term(Term)>& change) {
 }
 
 bool has_many_choices(Term term, std::size_t limit) {
-  std::unordered_set<Term> seen;
+  logic::TermSet seen;
   for (std::vector<Term> pending{term}; !pending.empty() && seen.size() <= limit;) {
     const Term next = pending.back();
     pending.pop_back();

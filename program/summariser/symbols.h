@@ -1,5 +1,6 @@
 #pragma once
 
+#include "logic/term_map.h"
 #include "program/summariser/state.h"
 
 #include <map>
@@ -120,7 +121,7 @@ private:
   void add_cause(Term term, const Traits& traits);
 
   const Symbols& symbols_;
-  std::unordered_set<Term> seen_;
+  logic::TermSet seen_;
   bool has_input_ = false;
   std::vector<Term> atoms_, causes_;
 };

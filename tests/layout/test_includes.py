@@ -25,7 +25,7 @@ LIBRARIES = {
     "z3": ("logic/",),
     "boost/spirit/": ("protocol-lang/",),
     "clang/": ("frontend/",),
-    "llvm/": ("support/", "frontend/", "driver/"),
+    "llvm/": ("support/", "logic/", "frontend/", "driver/"),
     "CLI/": ("driver/main.cpp",),
     "httplib.h": ("driver/serve/server/",),
     "mpi.h": ("runtime/",),

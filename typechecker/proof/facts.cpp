@@ -1,9 +1,9 @@
 #include "typechecker/proof/facts.h"
 
+#include "logic/term_map.h"
 #include "typechecker/proof/equations.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace partypes::proof {
 
@@ -104,7 +104,7 @@ std::optional<LoopId> Facts::wrongly_trusted() const {
 std::vector<std::uint32_t> Facts::symbols_in(Term term) const {
   const skeleton::Skeleton& program = instances_.program();
   std::set<std::uint32_t> symbols;
-  std::unordered_set<Term> seen;
+  TermSet seen;
   for (std::vector<Term> work{term}; !work.empty();) {
     const Term next = work.back();
     work.pop_back();

@@ -15,10 +15,23 @@ const Layer* Machine::indeterminate(ObjectId id) {
   return memory.make(read, [] { return number(0); });
 }
 
+Machine::VariableKey Machine::key_of(ir::VariableId variable) const {
+  const bool is_local = program.variables[variable].storage == ir::Variable::Storage::stack;
+  return {variable, is_local ? activations[id_of(*place.function)] : 0};
+}
+
+void Machine::discard(ir::VariableId variable) {
+  state.variables.set(variable, {});
+  const auto found = variables_.find(key_of(variable));
+  if (found == variables_.end() || state.memory.get(found->second) == nullptr) return;
+  on_access({Target::Kind::exact, truth(true), found->second}, {}, Access::write);
+  state.memory.set(found->second, nullptr);
+}
+
 ObjectId Machine::object_of(ir::VariableId id) {
   using Storage = ir::Variable::Storage;
   const ir::Variable& variable = program.variables[id];
-  const std::pair key{id, variable.storage == Storage::stack ? place.recursion : 0};
+  const VariableKey key = key_of(id);
   if (const auto found = variables_.find(key); found != variables_.end()) return found->second;
   const ObjectId made = memory.add({.name = variable.name.empty() ? "temporary" : variable.name,
                                     .bytes = variable.layout->bytes > 0 ? number(variable.layout->bytes) : Term(),
@@ -35,8 +48,7 @@ ObjectId Machine::object_of(ir::VariableId id) {
     object.holds->is_wild = true;
     object.initial = memory.opaque(made, content({symbols.rank}));
   } else {
-    object.local_of = static_cast<ir::FunctionId>(place.function - program.functions.data());
-    object.recursion = place.recursion;
+    object.local_of = id_of(*place.function);
     object.initial = indeterminate(made);
   }
   return variables_[key] = made;
@@ -79,9 +91,7 @@ Term Machine::has_ended(const Target& target) {
   if (target.kind != Target::Kind::exact || target.base.is_null()) return truth(false);
   const Object& object = memory[target.object];
   if (object.is_freed) return target.guard && as_condition(get(*object.is_freed));
-  if (!object.local_of) return truth(false);
-  const ir::Function* owner = &program.functions[*object.local_of];
-  return target.guard && truth(owner != place.function && std::ranges::count(place.callers, owner) == 0);
+  return target.guard && truth(object.local_of && activations[*object.local_of] == 0);
 }
 
 void Machine::name_after(Term pointer, const std::function<std::string()>& name) {

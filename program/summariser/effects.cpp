@@ -18,7 +18,7 @@ void merge(Effects& all, const Effects& more) {
   all.varies |= more.varies;
   all.has_loop |= more.has_loop;
   all.writes_any_type |= more.writes_any_type;
-  all.statements += more.statements;
+  all.statements = std::min<std::size_t>(all.statements + more.statements, UINT32_MAX);
   for (const auto member : {&Effects::used, &Effects::written, &Effects::pointed_to})
     (all.*member).insert((more.*member).begin(), (more.*member).end());
   for (const ir::Scalar type : more.stored)
@@ -162,23 +162,27 @@ const EffectTable::Own& EffectTable::own(ir::FunctionId function) {
   return own;
 }
 
+/// Callees come first, so that only a recursion is searched more than once.
 Effects EffectTable::with_callees(const Own& caller) {
   Effects all = caller.effects;
   std::set<ir::FunctionId> seen = caller.callees;
   for (std::vector<ir::FunctionId> pending(seen.begin(), seen.end()); !pending.empty();) {
-    const Own& next = own(pending.back());
+    const ir::FunctionId next = pending.back();
     pending.pop_back();
-    merge(all, next.effects);
-    std::ranges::copy_if(next.callees, back_inserter(pending),
+    if (!functions_.contains(next)) of(next);
+    const std::optional<Effects>& whole = functions_.at(next);
+    merge(all, whole ? *whole : own(next).effects);
+    if (whole) continue;
+    std::ranges::copy_if(own(next).callees, back_inserter(pending),
                          [&](ir::FunctionId id) { return seen.insert(id).second; });
   }
   return all;
 }
 
 const Effects& EffectTable::of(ir::FunctionId function) {
-  const auto [found, is_new] = functions_.try_emplace(function);
-  if (is_new) found->second = with_callees(own(function));
-  return found->second;
+  std::optional<Effects>& whole = functions_[function];
+  if (!whole) whole = with_callees(own(function));
+  return *whole;
 }
 
 const Effects& EffectTable::of(const ir::Loop& loop) {

@@ -17,7 +17,7 @@ struct Effects {
   std::vector<ir::Scalar> stored;
   /// The variables from outside that it uses, that it changes by name, and that it takes a pointer to.
   std::set<ir::VariableId> used, written, pointed_to;
-  std::size_t statements = 0; ///< Counting each function once.
+  std::size_t statements = 0; ///< Counting a function once for each of its callers.
 };
 
 class EffectTable {
@@ -40,7 +40,7 @@ private:
 
   const ir::Program& program_;
   std::map<ir::FunctionId, Own> own_;
-  std::map<ir::FunctionId, Effects> functions_;
+  std::map<ir::FunctionId, std::optional<Effects>> functions_; ///< Empty while it is being found.
   std::map<const ir::Loop*, Effects> loops_;
 };
 

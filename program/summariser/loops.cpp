@@ -70,8 +70,8 @@ bool Loops::widen(Shape& shape, const State& entry, const State& head) {
   Machine& m = machine_;
   if (!m.state.is_live) return false;
   bool has_grown = false;
-  for (const auto& [slot, value] : m.state.variables) {
-    if (value == head.variables.get(slot)) continue;
+  for (const auto [slot, value, at_head] : m.state.variables.differences_from(head.variables)) {
+    if (value.is_null()) continue;
     const auto [found, is_new] = shape.variables.try_emplace(slot);
     Shape::Variable& variable = found->second;
     if (is_new) variable = m.describe(slot);

@@ -28,8 +28,7 @@ Term with_bounds(Term known, Term condition) {
 
 Machine::Machine(const ir::Program& program, logic::Solver& solver, const Budget& budget)
     : program(program), solver(solver), world(std::make_shared<World>(program, budget)), symbols(world->symbols),
-      ranges(world->ranges), memory(world->memory) {
-
+      ranges(world->ranges), memory(world->memory), activations(program.functions.size()) {
   skeleton.rank = symbols.rank;
   skeleton.size = symbols.size;
   skeleton.peer = symbols.peer;
@@ -61,19 +60,24 @@ Machine::Mark Machine::mark() const { return {state.path.size(), exits.size(), s
 
 /// `into` keeps its own values where `condition` holds.
 void Machine::merge(State& into, Term condition, const State& other) {
-  into.variables.reconcile(other.variables, [&](Slot slot, Term own, Term others) {
+  for (const auto [slot, own, others] : into.variables.differences_from(other.variables)) {
     const bool is_temporary = slot < program.variables.size() && program.variables[slot].name.empty();
-    if (is_temporary && (own.is_null() || others.is_null())) return own.is_null() ? others : own;
+    if (is_temporary && (own.is_null() || others.is_null())) {
+      into.variables.set(slot, own.is_null() ? others : own);
+      continue;
+    }
     const Term merged =
         select(condition, own.is_null() ? describe(slot).unset : own, others.is_null() ? describe(slot).unset : others);
-    return world->abridger.value(merged, type_of(slot));
-  });
-  into.memory.reconcile(other.memory, [&](ObjectId id, const Layer* own, const Layer* others) {
-    const Object& object = memory[id];
-    if ((object.is_heap || object.local_of) && (own == nullptr || others == nullptr))
-      return own != nullptr ? own : others;
-    return memory.choice(condition, own != nullptr ? own : object.initial, others != nullptr ? others : object.initial);
-  });
+    into.variables.set(slot, world->abridger.value(merged, type_of(slot)));
+  }
+  for (const auto [id, own, others] : into.memory.differences_from(other.memory)) {
+    const bool is_born_on_one_path =
+        (memory[id].is_heap || memory[id].local_of) && (own == nullptr || others == nullptr);
+    if (!is_born_on_one_path)
+      into.memory.set(id, memory.choice(condition, memory.content(into, id), memory.content(other, id)));
+    else if (own == nullptr)
+      into.memory.set(id, others);
+  }
 }
 
 /// Only paths that are still on their way elsewhere narrow the guard; those that aborted do not.
@@ -187,6 +191,7 @@ ir::Scalar Machine::type_of(Slot slot) const {
   const std::size_t variables = program.variables.size();
   return slot < variables ? program.variables[slot].layout->scalar : ghosts_[slot - variables].type;
 }
+
 Shape::Variable Machine::describe(Slot slot) {
   if (slot >= program.variables.size()) return ghosts_[slot - program.variables.size()];
   const ir::Variable& variable = program.variables[slot];

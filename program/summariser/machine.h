@@ -54,15 +54,13 @@ public:
   struct Place {
     const ir::Statement* statement = nullptr;
     const ir::Function* function = nullptr;
-    std::vector<const ir::Function*> callers; ///< Of `function`.
     const mpi::Function* mpi = nullptr;
     std::size_t depth = 0; ///< Of calls.
     std::vector<skeleton::Frame> frames;
     std::vector<Term> counters; ///< Of the frames that were not unrolled.
     ContextId context = 0;
-    std::size_t recursion = 0; ///< How many outer calls of `function` are under way.
-    bool is_emitting = true;   ///< False while a loop is analysed.
-    bool may_spin = false;     ///< In a loop that a poll's result may keep running.
+    bool is_emitting = true; ///< False while a loop is analysed.
+    bool may_spin = false;   ///< In a loop that a poll's result may keep running.
     Polls polls = Polls::anything;
   };
 
@@ -79,6 +77,7 @@ public:
   Place place;
   Tally tally;
   std::vector<Exit> exits;
+  std::vector<std::size_t> activations; ///< For each function, how many calls of it are under way.
   std::size_t work = 0;
   /// Told of each access to an object, to check it against the transfers in flight.
   std::function<void(const Target&, const Footprint&, Access)> on_access;
@@ -130,9 +129,14 @@ public:
   void gap(const std::string& message, std::string help);
   void assume(const std::string& assumption);
   [[nodiscard]] Location location() const;
+  [[nodiscard]] ir::FunctionId id_of(const ir::Function& function) const {
+    return static_cast<ir::FunctionId>(&function - program.functions.data());
+  }
 
   // Memory: accesses.cpp.
   ObjectId object_of(ir::VariableId variable);
+  /// Ends the life of a local, whose function returns.
+  void discard(ir::VariableId variable);
   ObjectId object_of_function(ir::FunctionId function);
   /// The current statement's own heap object, with indeterminate content.
   ObjectId allocate(const std::string& name, Term bytes);
@@ -170,10 +174,12 @@ public:
 
 private:
   using OwnKey = std::tuple<ContextId, const ir::Statement*, std::string>;
+  using VariableKey = std::pair<ir::VariableId, std::size_t>; ///< With the depth of its function's recursion.
 
   void merge(State& into, Term condition, const State& other);
   void restore(const Mark& start, bool keeps_bounds);
   [[nodiscard]] std::vector<Note> call_stack() const;
+  [[nodiscard]] VariableKey key_of(ir::VariableId variable) const;
   std::vector<ObjectId> lost_objects();
   const Layer* view_of(const Target& target);
   void write_unplaced(const Target& target, std::optional<ir::Scalar> type);
@@ -181,7 +187,7 @@ private:
   std::map<std::tuple<ContextId, const ir::Statement*, std::int64_t>, ContextId> contexts_;
   std::map<OwnKey, Symbol> own_symbols_;
   std::map<OwnKey, ObjectId> allocations_;
-  std::map<std::pair<ir::VariableId, std::size_t>, ObjectId> variables_; ///< With `Place::recursion` for a local.
+  std::map<VariableKey, ObjectId> variables_;
   std::unordered_map<ir::FunctionId, ObjectId> functions_;
   std::unordered_map<Slot, Term> unset_;
   std::vector<Shape::Variable> ghosts_;

@@ -39,8 +39,7 @@ struct Object {
   ir::LayoutPtr layout;
   const Layer* initial = nullptr;
   std::optional<ir::FunctionId> function; ///< The function that it is,
-  std::optional<ir::FunctionId> local_of; ///< or whose frame it lies in,
-  std::size_t recursion = 0;              ///< at this depth of its recursion.
+  std::optional<ir::FunctionId> local_of; ///< or whose frame it lies in.
   bool is_heap = false;                   ///< Then `layout` is that of each element.
   /// Allocated in a loop. Only the allocation that `base` names is tracked; the content of the others is unknown.
   bool is_family = false;

@@ -141,6 +141,7 @@ std::vector<std::pair<std::string, Term>> Recurrence::guesses_hold(const State& 
     claims.emplace_back(cell->name, eq(cell->read_in(end), in_iteration(cell->closed, counter_ + 1)));
   return claims;
 }
+
 State Recurrence::head() {
   State state = entry_;
   for (const auto& [slot, cell] : variables_)
@@ -155,10 +156,10 @@ State Recurrence::at(const State& state, Term counter) {
     return is_invariant(term) ? term : in_iteration(close(term), counter);
   };
   State moved = state;
-  for (const auto& [slot, value] : state.variables)
-    if (value != entry_.variables.get(slot)) moved.variables.set(slot, move(value));
-  for (const auto& [id, layer] : state.memory)
-    if (layer != entry_.memory.get(id)) moved.memory.set(id, world_.memory.mapped(layer, move));
+  for (const auto [slot, value, on_entry] : state.variables.differences_from(entry_.variables))
+    if (!value.is_null()) moved.variables.set(slot, move(value));
+  for (const auto [id, layer, on_entry] : state.memory.differences_from(entry_.memory))
+    if (layer != nullptr) moved.memory.set(id, world_.memory.mapped(layer, move));
   moved.path = entry_.path;
   moved.guard = entry_.guard;
   moved.known = entry_.known;

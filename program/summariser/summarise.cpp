@@ -18,24 +18,24 @@ namespace {
 using Destination = Machine::Destination;
 using Reason = skeleton::Fact::Reason;
 
-constexpr std::size_t max_call_depth = 1200, max_recursive_calls = 32;
+constexpr std::size_t max_call_depth = 12000, max_recursive_calls = 32;
 
+/// The outermost call of a function that is under way.
 struct Activation {
-  const ir::Function* function = nullptr;
   Term guard;
   std::size_t recursive_calls = 0;
 };
+
+void for_each_variable(const ir::Function& function, const std::function<void(ir::VariableId)>& visit) {
+  std::ranges::for_each(function.parameters, visit);
+  std::ranges::for_each(function.locals, visit);
+}
 
 class Interpreter {
 public:
   Interpreter(const ir::Program& program, logic::Solver& solver, const Budget& budget)
       : program_(program), m_(program, solver, budget), effects_(program), library_(m_, effects_), mpi_(m_),
-        loops_(m_, [this](const ir::Body& body) { run(body); }), owners_(program.variables.size()) {
-    for (const ir::Function& function : program.functions)
-      for (const auto* variables : {&function.parameters, &function.locals})
-        for (const ir::VariableId variable : *variables)
-          owners_[variable] = &function;
-  }
+        loops_(m_, [this](const ir::Body& body) { run(body); }), outermost_(program.functions.size()) {}
 
   skeleton::Skeleton summarise(int least_size) {
     m_.ranges.restrict(m_.symbols.size, {least_size, INT_MAX});
@@ -81,7 +81,7 @@ private:
         entry.name == "main" ? main_arguments() : enter_routine(m_, mpi_, entry, effects_.of(program_.entry));
     const Excursion excursion(m_);
     m_.enter(program_.entry);
-    active_.push_back({&entry, m_.state.guard});
+    activate(entry);
     bind_parameters(entry, arguments);
     run(*entry.body);
     if (m_.state.is_live) return_from(number(0));
@@ -91,7 +91,7 @@ private:
   void initialise_globals() {
     const ir::Function& initialise = program_.functions[program_.initialise];
     if (initialise.body) inline_call(initialise, {});
-    for (const auto& [id, layer] : std::exchange(m_.state.memory, {}))
+    for (const auto [id, layer, none] : std::exchange(m_.state.memory, {}).differences_from({}))
       m_.memory[id].initial = layer;
   }
 
@@ -128,6 +128,7 @@ private:
     if (const std::string& name = program_.variables[variable].name; !name.empty())
       m_.name_after(value, [&] { return name; });
   }
+
   void execute(const ir::Store& node) {
     const Term address = value_of(node.address);
     m_.store(address, node.value->type, value_of(node.value));
@@ -228,7 +229,7 @@ private:
 
   Term call(const Invocation& invocation) {
     const ir::Function& callee = invocation.callee;
-    const auto id = static_cast<ir::FunctionId>(&callee - program_.functions.data());
+    const ir::FunctionId id = m_.id_of(callee);
     const Excursion excursion(m_);
     m_.enter(id);
     if (callee.body) return call_defined(invocation, effects_.of(id));
@@ -247,7 +248,7 @@ private:
       if (effects.needs_inlining) skip('`' + callee.name + '`');
       return library_.call_summarised(invocation, effects);
     }
-    if (active_.size() >= max_call_depth) {
+    if (m_.place.depth >= max_call_depth) {
       m_.gap("calls are nested more than the limit of " + std::to_string(max_call_depth) + " deep",
              "check the inner routines with --entry");
       return library_.call_summarised(invocation, effects);
@@ -276,9 +277,14 @@ private:
 
   /// A recursion is followed only while constants decide that it goes on.
   bool may_inline(const ir::Function& callee) {
-    const auto outermost = std::ranges::find(active_, &callee, &Activation::function);
-    if (outermost == active_.end()) return true;
-    return outermost->guard == m_.state.guard && outermost->recursive_calls++ < max_recursive_calls;
+    if (m_.activations[m_.id_of(callee)] == 0) return true;
+    Activation& outermost = outermost_[m_.id_of(callee)];
+    return outermost.guard == m_.state.guard && outermost.recursive_calls++ < max_recursive_calls;
+  }
+
+  void activate(const ir::Function& function) {
+    m_.place.function = &function;
+    if (m_.activations[m_.id_of(function)]++ == 0) outermost_[m_.id_of(function)] = {m_.state.guard};
   }
 
   void bind_parameters(const ir::Function& function, const std::vector<Term>& arguments) {
@@ -296,36 +302,22 @@ private:
   Term inline_call(const ir::Function& function, const std::vector<Term>& arguments) {
     const Excursion excursion(m_);
     const Machine::Mark start = m_.mark();
-    m_.place.callers.push_back(std::exchange(m_.place.function, &function));
-    m_.place.recursion = static_cast<std::size_t>(std::ranges::count(active_, &function, &Activation::function));
-    const SortedMap<Term> callers = m_.place.recursion > 0 ? m_.state.variables : SortedMap<Term>{};
-    active_.push_back({&function, m_.state.guard});
+    const SharedMap<Term> callers = m_.state.variables;
+    activate(function);
     bind_parameters(function, arguments);
     run(*function.body);
     if (m_.state.is_live) return_from({});
-    active_.pop_back();
+    const bool is_recursive = --m_.activations[m_.id_of(function)] > 0;
     const Term result = m_.join(start, Destination{Destination::Kind::function});
-    for (const auto& [slot, value] : callers)
-      if (is_owned(slot, function)) m_.state.variables.set(slot, value);
+    if (is_recursive) for_each_variable(function, [&](Slot slot) { m_.state.variables.set(slot, callers.get(slot)); });
     return result;
-  }
-
-  [[nodiscard]] bool is_owned(Slot slot, const ir::Function& function) const {
-    return slot < owners_.size() && owners_[slot] == &function;
   }
 
   void return_from(Term value) {
     const ir::Function* function = m_.place.function;
-    if (active_.size() == 1 && function == &program_.functions[program_.entry])
+    if (m_.place.depth == 0 && function == &program_.functions[program_.entry])
       return function->name == "main" ? mpi_.end_process(value.is_null() ? number(0) : value) : mpi_.end_routine();
-    const auto is_local = [&](ObjectId id) {
-      return m_.memory[id].local_of && &program_.functions[*m_.memory[id].local_of] == function &&
-             m_.memory[id].recursion == m_.place.recursion;
-    };
-    for (const auto& [id, layer] : m_.state.memory)
-      if (is_local(id)) m_.on_access({Target::Kind::exact, truth(true), id}, {}, Access::write);
-    m_.state.memory.erase_keys(is_local);
-    m_.state.variables.erase_keys([&](Slot slot) { return is_owned(slot, *function); });
+    for_each_variable(*function, [&](ir::VariableId variable) { m_.discard(variable); });
     m_.leave({Destination::Kind::function},
              value.is_null() && function->result ? m_.unknown(*function->result) : value);
   }
@@ -336,8 +328,7 @@ private:
   Library library_;
   MpiModel mpi_;
   Loops loops_;
-  std::vector<const ir::Function*> owners_;
-  std::vector<Activation> active_;
+  std::vector<Activation> outermost_;
 };
 
 } // namespace

@@ -201,14 +201,14 @@ class Bench:
 
     def editor(self) -> None:
         generated = self.write(inputs.functions(self.options.largest // 50)).folder / "main.c"
-        sources = [(EXAMPLES / name / f"{name}.c", 30) for name in ITERATIONS if name != "fdiff"]
-        sources += [(EXAMPLES / "fdiff/fdiff.c", self.options.edits), (generated, 5)]
-        sources += [(source, 1) for source in self.options.edit]
+        programs = {name: ([EXAMPLES / name / f"{name}.c"], self.options.edits if name == "fdiff" else 40)
+                    for name in ITERATIONS} | {"generated": ([generated], 20)}
+        programs |= {folder.name: (sorted(folder.glob("*.c")), 40) for folder in self.options.edit}
         print_table("From an edit to its diagnostics",
-                    ["file", "lines", "edits", "wait for a verdict", "its CPU time", "memory after a tenth",
-                     "at the end", "wait for a syntax error"],
-                    [[source.name, source.read_bytes().count(b"\n"), edits,
-                      *servers.editing(self.partypes, source, edits)] for source, edits in sources])
+                    ["program", "lines", "edits", "median", "90%", "memory after a tenth", "at the end",
+                     "a syntax error"],
+                    [[name, sum(source.read_bytes().count(b"\n") for source in sources), edits,
+                      *servers.editing(self.partypes, sources, edits)] for name, (sources, edits) in programs.items()])
 
     def playground(self) -> None:
         texts = {name: [(EXAMPLES / name / f"{name}.{suffix}").read_text() for suffix in ("c", "prot")]
@@ -230,7 +230,8 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, action="append", default=[],
                         help="a project file whose programs, with their sources listed in full, join the cases")
     parser.add_argument("--cases", type=Path, default=ROOT / "tests/cases", help="a folder laid out as tests/cases")
-    parser.add_argument("--edit", type=Path, action="append", default=[], help="a further file to edit in the editor")
+    parser.add_argument("--edit", type=Path, action="append", default=[],
+                        help="a folder with a further program to edit, and its compile_commands.json")
     parser.add_argument("--edits", type=int, default=1000, help="how many edits the test of memory makes")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--slowest", type=int, default=3, help="how many of the slowest programs to name")

@@ -4,10 +4,12 @@ import http.client
 import itertools
 import json
 import os
+import random
 import re
 import statistics
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -32,42 +34,55 @@ class LanguageServer:
         self.process.stdout.readline()
         return json.loads(self.process.stdout.read(length))
 
-    def await_diagnostics(self, version: int) -> None:
-        while self.receive().get("params", {}).get("version") != version:
-            pass
+    def open(self, uri: str, text: str) -> None:
+        self.send("textDocument/didOpen", {"textDocument": {"uri": uri, "version": 0, "text": text}})
 
-    def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    def await_verdict(self, uri: str) -> None:
+        """The lens shows the verdict, so it is answered only after the final diagnostics."""
+        self.send("textDocument/codeLens", {"textDocument": {"uri": uri}}, id=2)
+        while self.receive().get("id") != 2:
+            pass
 
     def resident_mib(self) -> float:
         pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
         return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
-def editing(command: Path, source: Path, edits: int) -> list[str]:
-    """The median wait for a verdict, its mean CPU time, memory after a tenth of the edits and after all, and the median
-    wait for a syntax error. Each edit changes the file's last line, so each is parsed and checked again."""
-    server = LanguageServer(command)
-    uri, text = source.resolve().as_uri(), source.read_text(errors="replace")
+def changed(text: str, choice: random.Random) -> str:
+    """`text` with 1 added to a number in its code, and a new line before that one."""
+    tokens = re.finditer(r'(?s)/\*.*?\*/|//[^\n]*|"(?:\\.|[^"])*"|#[^\n]*|[\w.]+', text)
+    number = choice.choice([token for token in tokens if re.fullmatch(r"(0|[1-9]\d*)(\.\d*)?", token[0])])
+    whole, point, fraction = number[0].partition(".")
+    line = text.rfind("\n", 0, number.start()) + 1
+    return f"{text[:line]}\n{text[line:number.start()]}{int(whole) + 1}{point}{fraction}{text[number.end():]}"
+
+
+def editing(command: Path, sources: list[Path], edits: int) -> list[str]:
+    """Makes seeded edits to the files of one program, each to its original text. Gives the median and the 90th
+    percentile of the wait for the last word on an edit, the memory after a tenth of them and after all, and the median
+    wait for a syntax error."""
+    server, choice = LanguageServer(command), random.Random(0)
+    texts = {source.resolve().as_uri(): source.read_text(errors="replace") for source in sources}
     versions = itertools.count(1)
 
-    def wait_after(last_line: str) -> float:
-        version, started = next(versions), time.perf_counter()
-        server.send("textDocument/didChange", {"textDocument": {"uri": uri, "version": version},
-                                               "contentChanges": [{"text": f"{text}\n{last_line} {version}\n"}]})
-        server.await_diagnostics(version)
-        return time.perf_counter() - started
+    def wait_after(edit: Callable[[str], str]) -> float:
+        [uri] = choice.choices(list(texts), [len(re.findall(r"\b\d", text)) for text in texts.values()])
+        server.open(uri, texts[uri])
+        server.await_verdict(uri)
+        text, started = edit(texts[uri]), time.perf_counter()
+        server.send("textDocument/didChange", {"textDocument": {"uri": uri, "version": next(versions)},
+                                               "contentChanges": [{"text": text}]})
+        server.await_verdict(uri)
+        waited = time.perf_counter() - started
+        server.send("textDocument/didClose", {"textDocument": {"uri": uri}})
+        return waited
 
-    server.send("textDocument/didOpen", {"textDocument": {"uri": uri, "version": 0, "text": text}})
-    server.await_diagnostics(0)
-    cpu_before = server.cpu_seconds()
-    waits, memory = zip(*((wait_after("//"), server.resident_mib()) for _ in range(edits)))
-    cpu = (server.cpu_seconds() - cpu_before) / edits
-    error_waits = [wait_after("broken") for _ in range(9)]
+    waits, memory = zip(*((wait_after(lambda text: changed(text, choice)), server.resident_mib())
+                          for _ in range(edits)))
+    error_waits = [wait_after(lambda text: text + "broken") for _ in range(9)]
     server.process.communicate()
-    return [milliseconds(statistics.median(waits)), milliseconds(cpu), f"{memory[edits // 10]:.0f} MB",
-            f"{memory[-1]:.0f} MB", milliseconds(statistics.median(error_waits))]
+    return [milliseconds(statistics.median(waits)), milliseconds(sorted(waits)[edits * 9 // 10]),
+            f"{memory[edits // 10]:.0f} MB", f"{memory[-1]:.0f} MB", milliseconds(statistics.median(error_waits))]
 
 
 def playground_wait(command: Path, program: str, protocol: str, size: int, repeats: int) -> str:

@@ -14,6 +14,7 @@ public:
 
   /// Reads the contract that an annotation names, and returns its vals. Throws `BadInput`.
   std::vector<Note> add(const std::string& function, const Note& path);
+  [[nodiscard]] bool empty() const { return contracts_.empty(); }
   /// Where a function's contract is named; null if it has none.
   [[nodiscard]] const Note* path_of(const std::string& function) const;
 

@@ -3,6 +3,7 @@
 #include "driver/call_reports.h"
 #include "driver/contracts.h"
 #include "driver/inference.h"
+#include "driver/past_results.h"
 #include "driver/protocol_commands.h"
 #include "driver/protocol_stage.h"
 #include "driver/runs/covering.h"
@@ -68,10 +69,6 @@ Diagnostic out_of_time(const std::string& what, const Location& entry) {
           "allow more with --time-limit, or check one routine with --entry"};
 }
 
-bool covers(const Location& statement, const Location& place) {
-  return statement.file == place.file && statement.line <= place.line && place.line <= statement.end_line;
-}
-
 /// One check of one program. Only the proof says `proved`, and only the simulator says `fault`.
 class ProgramCheck {
 public:
@@ -84,10 +81,30 @@ public:
   }
 
   void run() {
+    if (!request_.past_results || request_.infer_protocol || !contracts_.empty()) return check_afresh();
+    frontend::Fingerprint slice = frontend::fingerprint_of(program_, question());
+    if (std::optional<CheckResult> past = request_.past_results->find(slice, request_.hunts_faults)) {
+      result_ = std::move(*past);
+      return;
+    }
+    check_afresh();
+    if (!ran_out_of_time_) request_.past_results->add(std::move(slice), result_, request_.hunts_faults);
+  }
+
+private:
+  /// All that a result depends on besides the slice.
+  [[nodiscard]] std::string question() const {
+    const std::string options = fmt::format("{} {}\n", least_size_, request_.entry.has_value());
+    return protocol_ ? options + protocol_->path() + '\n' + read_text_file(protocol_->path(), request_.unsaved)
+                     : options;
+  }
+
+  void check_afresh() {
     search_.glance_at(least_size_);
     try {
       decide();
     } catch (const OutOfTime&) {
+      ran_out_of_time_ = true;
       if (!search_.failing_size()) {
         list_clean_sizes();
         throw;
@@ -98,7 +115,6 @@ public:
     if (request_.infer_protocol && result_.verdict == Verdict::proved) infer_protocol(request_, program_, result_);
   }
 
-private:
   void decide() {
     if (search_.failing_size() && !protocol_) return;
     announce("proving");
@@ -107,6 +123,7 @@ private:
     } catch (const OutOfTime&) {
       request_.budget.check();
       is_proved_ = false;
+      ran_out_of_time_ = true;
       reasons_.insert(reasons_.begin(), out_of_time("the proof", result_.entry));
     }
     if (is_proved_) {
@@ -273,7 +290,7 @@ private:
   logic::Solver search_solver_;
   WitnessSearch search_;
 
-  bool is_proved_ = false;
+  bool is_proved_ = false, ran_out_of_time_ = false;
   std::vector<Diagnostic> reasons_; ///< Why there is no proof.
   std::vector<Diagnostic> warnings_;
   std::set<std::pair<Code, Location>> warned_;

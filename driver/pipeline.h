@@ -15,6 +15,8 @@ namespace frontend {
 class Cache;
 }
 
+class PastResults;
+
 struct CheckRequest {
   std::vector<std::string> files; ///< C files of one program, or one protocol.
   std::optional<std::string> protocol;
@@ -30,6 +32,7 @@ struct CheckRequest {
   bool confine_includes = false; ///< Only `unsaved` files and the system's and MPI's headers may be read.
   Budget budget;
   std::shared_ptr<frontend::Cache> cache;
+  std::shared_ptr<PastResults> past_results; ///< Not for a request that records runs.
   std::function<void(const std::string& stage)> progress;
   std::size_t recorded_events = 0; ///< Above 0, runs are recorded with at most this many events each.
   /// The recorded runs are to be repeated on real MPI. Without a fault, they are a few that reach every call.

@@ -60,8 +60,11 @@ public:
       chosen.push_back(&file);
     }
     if (!has_entry(chosen)) chosen.push_back(entry_file_for(chosen));
+    chosen = complete(std::move(chosen));
+    // So the program is the same whichever of its files was named.
+    std::ranges::sort(chosen, {}, [](const File* file) { return file->entry->job.path; });
     std::vector<UnitPtr> units;
-    for (const File* file : complete(std::move(chosen)))
+    for (const File* file : chosen)
       units.push_back(file->parsed.unit);
     return units;
   }

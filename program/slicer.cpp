@@ -1,6 +1,7 @@
 #include "program/slicer.h"
 
 #include "program/ir_walk.h"
+#include "program/slicing/memory_use.h"
 #include "program/slicing/needs.h"
 #include "program/slicing/specialise.h"
 
@@ -17,7 +18,7 @@ void forget(ir::Expr& expression) {
 /// Builds what is left of each body.
 class Cutter {
 public:
-  explicit Cutter(const slicing::Needs& needs) : needs_(needs) {}
+  Cutter(const ir::Program& program, const slicing::Needs& needs) : program_(program), needs_(needs) {}
 
   [[nodiscard]] ir::Body cut(const ir::Function& function) const {
     ir::Body body = cut(*function.body);
@@ -56,10 +57,26 @@ private:
 
     ir::Statement result = statement;
     if (auto* call = std::get_if<ir::Call>(&result.node))
-      for (std::size_t i = 0; i < call->arguments.size(); ++i)
-        if (!needs_.needs_argument(statement, i)) forget(call->arguments[i].value);
+      for (std::size_t i = 0; i < call->arguments.size(); ++i) {
+        ir::Expr& argument = call->arguments[i].value;
+        if (is_idle_line_number(statement, i)) argument = ir::make(argument->type, ir::IntegerConstant{});
+        if (!needs_.needs_argument(statement, i)) forget(argument);
+      }
     if (!needs_.needs_value(statement)) forget_value(result);
     return result;
+  }
+
+  /// Whether the argument is `__LINE__` and goes unread. Kept, it would make a new slice of each edit that moves lines.
+  [[nodiscard]] bool is_idle_line_number(const ir::Statement& statement, std::size_t position) const {
+    const auto& call = std::get<ir::Call>(statement.node);
+    const auto* constant = ir::as<ir::IntegerConstant>(call.arguments[position].value);
+    const auto* address = ir::as<ir::FunctionAddress>(call.callee);
+    if (constant == nullptr || address == nullptr || constant->value < statement.location.line ||
+        constant->value > statement.location.end_line)
+      return false;
+    const ir::Function& callee = program_.functions[address->function];
+    if (const libc::Function* row = slicing::library_row(callee)) return row->meaning == libc::Meaning::abort;
+    return callee.body && !needs_.needs_argument(statement, position);
   }
 
   static void forget_value(ir::Statement& statement) {
@@ -68,6 +85,7 @@ private:
     if (auto* call = std::get_if<ir::Call>(&statement.node)) call->result.reset();
   }
 
+  const ir::Program& program_;
   const slicing::Needs& needs_;
 };
 
@@ -88,7 +106,7 @@ void drop_unused_locals(ir::Function& function) {
 void cut_all(ir::Program& program, const slicing::Needs& needs) {
   for (ir::Function& function : program.functions) {
     if (!function.body) continue;
-    function.body = Cutter(needs).cut(function);
+    function.body = Cutter(program, needs).cut(function);
     drop_unused_locals(function);
   }
 }

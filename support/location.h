@@ -20,6 +20,9 @@ struct Location {
 /// A copy of `path` that lives as long as the process, so that locations are cheap to copy. Thread-safe.
 std::string_view intern_path(std::string_view path);
 
+/// Whether `place` starts on one of the lines of `stretch`.
+bool covers(const Location& stretch, const Location& place);
+
 /// As in "ring.c:21".
 std::string file_and_line(const Location& location);
 

@@ -2,6 +2,7 @@
 
 #include "driver/lsp/diagnostics.h"
 #include "driver/lsp/programs.h"
+#include "driver/past_results.h"
 #include "frontend/frontend.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -39,12 +40,15 @@ void add_paths(const Analysis& analysis, std::set<std::string>& paths) {
 Analyses::Analyses(Client& client, Checker checker, const std::atomic<bool>& interrupted,
                    std::chrono::milliseconds patience)
     : client_(client), checker_(std::move(checker)), interrupted_(interrupted), patience_(patience),
-      cache_(frontend::make_cache()) {}
+      cache_(frontend::make_cache()), past_results_(std::make_shared<PastResults>()) {}
 
 void Analyses::update(Documents documents, const std::string& path) {
   documents_ = std::move(documents);
   for (auto& [key, analysis] : analyses_)
-    analysis.is_stale = analysis.is_stale || may_depend_on(analysis, path);
+    if (may_depend_on(analysis, path)) {
+      analysis.is_stale = true;
+      analysis.is_on_show = false;
+    }
   if (!path.empty()) unplaced_.insert(latest_ = path);
   // A protocol's programs are found by their annotations, which any edit may change.
   for (const std::string& open : documents_.open_paths())
@@ -134,23 +138,30 @@ const Analysis* Analyses::checked_twin(const Analysis& analysis) const {
   return nullptr;
 }
 
-/// Syntax errors and plain faults are found before the proof starts, so after a while the old one is taken back.
-CheckResult Analyses::recheck(Analysis& analysis) {
-  if (analysis.result.verdict != Verdict::fault && analysis.result.verdict != Verdict::bad_input)
-    return check(analysis.request);
-  std::future<CheckResult> result = std::async(std::launch::async, [&] { return check(analysis.request); });
-  if (result.wait_for(patience_) == std::future_status::timeout) {
-    std::set<std::string> paths;
-    add_paths(analysis, paths);
-    analysis.diagnostics.clear();
-    publish(paths);
-  }
+CheckResult Analyses::check_patiently(const CheckRequest& request, Clock::time_point until,
+                                      const std::function<void()>& meanwhile) const {
+  std::future<CheckResult> result = std::async(std::launch::async, [&] { return check(request); });
+  if (result.wait_until(until) == std::future_status::timeout) meanwhile();
   return result.get();
+}
+
+/// Syntax errors and plain faults are found before the proof starts, so after a while the old one is taken back. In the
+/// same way, what stopped the proof is shown while the hunt for a fault goes on.
+CheckResult Analyses::recheck(Analysis& analysis) {
+  const Clock::time_point impatient = Clock::now() + patience_;
+  CheckRequest proof_only = analysis.request;
+  proof_only.hunts_faults = false;
+  CheckResult first = check_patiently(proof_only, impatient, [&] {
+    if (analysis.result.verdict == Verdict::fault || analysis.result.verdict == Verdict::bad_input) show(analysis, {});
+  });
+  if (first.verdict != Verdict::unknown || analysis.request.entry) return first;
+  return check_patiently(analysis.request, impatient, [&] { show(analysis, first); });
 }
 
 void Analyses::refresh(Analysis& analysis) {
   analysis.request.unsaved = documents_.unsaved();
   analysis.request.cache = cache_;
+  analysis.request.past_results = past_results_;
   analysis.request.budget.cancelled = &interrupted_;
   if (const Analysis* twin = checked_twin(analysis))
     analysis.result = twin->result;
@@ -158,11 +169,15 @@ void Analyses::refresh(Analysis& analysis) {
     analysis.result = recheck(analysis);
   analysis.is_stale = false;
   analysis.fixes.reset();
+  show(analysis, analysis.result);
+}
 
+void Analyses::show(Analysis& analysis, const CheckResult& result) {
   std::set<std::string> paths;
   add_paths(analysis, paths);
   const std::string home = normal_path(analysis.request.files.front());
-  analysis.diagnostics = diagnostics_by_path(analysis.result, home, documents_);
+  analysis.diagnostics = diagnostics_by_path(result, home, documents_);
+  analysis.is_on_show = true;
   add_paths(analysis, paths);
   for (const std::string& open : documents_.open_paths())
     if (lists(analysis.request, open)) paths.insert(open);
@@ -175,7 +190,7 @@ void Analyses::publish(const std::set<std::string>& paths) {
     for (const auto& [key, analysis] : analyses_) {
       // A stale check's places are out of date; it publishes again when it is done.
       const auto own = analysis.diagnostics.find(path);
-      if (analysis.is_stale || own == analysis.diagnostics.end()) continue;
+      if (!analysis.is_on_show || own == analysis.diagnostics.end()) continue;
       for (const json::Value& diagnostic : own->second)
         if (!llvm::is_contained(all, diagnostic)) all.push_back(diagnostic);
     }

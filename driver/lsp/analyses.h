@@ -15,7 +15,8 @@ struct Analysis {
   CheckRequest request;
   CheckResult result;
   bool is_stale = true;
-  bool is_refusal = false;                        ///< `result` says why no check could be set up.
+  bool is_on_show = false; ///< `diagnostics` are of the present text, though perhaps not yet the last word on it.
+  bool is_refusal = false; ///< `result` says why no check could be set up.
   std::map<std::string, json::Array> diagnostics; ///< By path, as they are published.
   std::optional<std::vector<Fix>> fixes;          ///< Found at first use.
 };
@@ -38,9 +39,14 @@ public:
   [[nodiscard]] CheckResult check(const CheckRequest& request) const;
 
 private:
+  using Clock = std::chrono::steady_clock;
+
   void find_programs();
   std::vector<std::string> register_checks(const std::string& path);
+  CheckResult check_patiently(const CheckRequest& request, Clock::time_point until,
+                              const std::function<void()>& meanwhile) const;
   CheckResult recheck(Analysis& analysis);
+  void show(Analysis& analysis, const CheckResult& result);
   void refresh(Analysis& analysis);
   [[nodiscard]] const Analysis* checked_twin(const Analysis& analysis) const;
   void publish(const std::set<std::string>& paths);
@@ -50,6 +56,7 @@ private:
   const std::atomic<bool>& interrupted_;
   std::chrono::milliseconds patience_;
   std::shared_ptr<frontend::Cache> cache_;
+  std::shared_ptr<PastResults> past_results_;
   Documents documents_;
   std::string latest_;
   std::set<std::string> unplaced_;                       ///< Paths whose entry in `keys_` is out of date.

@@ -234,6 +234,8 @@ void Loops::emit_body(const ir::Loop& loop, const Analysis& analysis, skeleton::
   m.place.may_spin = m.place.may_spin || may_spin;
   description.entered = m.state.guard;
   const std::size_t id = m.skeleton.loops.size();
+  // The work may run out in the body, and the proof must not then meet an open loop without its exits.
+  const std::optional<Symbol> open_trips = std::exchange(description.open_trips, std::nullopt);
   m.skeleton.loops.push_back(description);
   const State head = analysis.recurrence->head();
   State entry = std::exchange(m.state, head);
@@ -242,7 +244,8 @@ void Loops::emit_body(const ir::Loop& loop, const Analysis& analysis, skeleton::
   m.state.narrow(within(counter, number(0), description.trips) && runs);
   const std::size_t depth = m.mark().depth;
   if (!m.state.guard.is_false()) run_iteration(loop);
-  if (description.open_trips) {
+  if (open_trips) {
+    m.skeleton.loops[id].open_trips = open_trips;
     // Inner loops have new symbols in this pass, and the steps speak of those.
     Term& leaves = m.skeleton.loops[id].exits = truth(false);
     for (const Machine::Exit& exit : std::span(m.exits).subspan(exits))

@@ -7,7 +7,7 @@ namespace partypes::summariser {
 namespace {
 
 // In `logic::effort`.
-constexpr std::size_t least_allowance = 7'000'000, allowance_per_statement = 8;
+constexpr std::size_t least_allowance = 6'000'000, allowance_per_statement = 8;
 /// What one piece of local code may cost in all, once the allowance is used up.
 constexpr std::size_t costly = 30'000;
 /// Multiples of the allowance.

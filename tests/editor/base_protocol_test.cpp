@@ -26,7 +26,8 @@ struct EchoChecker {
   CheckResult operator()(const CheckRequest& request) {
     const std::string text = request.unsaved.at(request.files[0]);
     if (text == "throw") throw std::runtime_error("broken");
-    if (text == "slow") {
+    if (text == "unproved" && !request.hunts_faults) return {.diagnostics = {{.message = text}}};
+    if (text == "slow" || text == "unproved") {
       started.put(text);
       while (!*request.budget.cancelled)
         std::this_thread::yield();
@@ -134,6 +135,13 @@ TEST_CASE("an old fault is taken back while a slow check runs") {
   session.replace("a.c", 2, "slow");
   CHECK(session.diagnostics("a.c").empty());
   session.replace("a.c", 3, "the end");
+}
+
+TEST_CASE("what stopped the proof is shown while a slow hunt for a fault runs") {
+  EchoSession session(std::chrono::milliseconds(1));
+  session.open("a.c", "unproved");
+  CHECK(session.echoed() == "unproved");
+  session.replace("a.c", 2, "the end");
 }
 
 TEST_CASE_FIXTURE(EchoSession, "a request can be cancelled, and text requests do not wait for a check") {

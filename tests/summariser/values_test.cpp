@@ -5,6 +5,7 @@
 #include "tests/summariser/support.h"
 
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 using namespace partypes;
 using test::Program;
@@ -132,4 +133,22 @@ TEST_CASE("a program without MPI ends normally") {
   const skeleton::Skeleton skeleton = summarise(program, solver, {});
   REQUIRE(skeleton.steps.size() == 1);
   CHECK(std::holds_alternative<skeleton::End>(skeleton.steps[0].action));
+}
+
+TEST_CASE("work that runs out inside a loop that a message ends leaves a gap") {
+  // Small wrappers are always followed. Once `burn` has used up the allowance, `last` is followed only to emit the
+  // loop.
+  std::string calls = "void f0(void) { int me; MPI_Comm_rank(MPI_COMM_WORLD, &me); }", burns;
+  for (int level = 1; level <= 12; ++level)
+    calls += fmt::format("void f{0}(void) {{ f{1}(); f{1}(); f{1}(); }}", level, level - 1);
+  calls +=
+      "void burn(void) { for (int i = 0; i < 2; i++) f8(); } void last(void) { for (int i = 0; i < 2; i++) f12(); }";
+  for (int i = 0; i < 100; ++i)
+    burns += "burn();";
+  CHECK_DOUBTS("too large to follow in one piece", {burns + R"(if (rank < 2) for (int go = 1; go;) {
+      if (rank == 0) { go = rand(); MPI_Send(&go, 1, MPI_INT, 1, 0, MPI_COMM_WORLD); }
+      else MPI_Recv(&go, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      last();
+    })",
+                                                    calls});
 }

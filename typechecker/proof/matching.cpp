@@ -41,7 +41,11 @@ class Matcher {
 public:
   Matcher(const Races& races, Obligations& obligations)
       : races_(races), obligations_(obligations), instances_(obligations.instances), arrivals_(events_, obligations),
-        open_loops_(obligations) {}
+        open_loops_(obligations) {
+    for (StepId id = 0; id < instances_.program().steps.size(); ++id)
+      if (std::holds_alternative<skeleton::Collective>(instances_.step(id).action))
+        last_calls_[instances_.step(id).mpi] = id;
+  }
 
   Events run() {
     for (StepId id = 0; id < instances_.program().steps.size(); ++id) {
@@ -56,10 +60,9 @@ public:
       else
         continue;
       settle();
+      if (std::ranges::all_of(open_, [&](const Seeker& seeker) { return is_stranded(seeker, id); })) give_up_on_all();
     }
-    while (!open_.empty())
-      give_up_on_oldest();
-    define_collected();
+    give_up_on_all();
     return std::move(events_);
   }
 
@@ -138,6 +141,11 @@ private:
     if (open_.size() > most_open_sites) give_up_on_oldest();
   }
 
+  /// Whether no later step could be its partner. Once that is true of all, nothing more will be learnt of them.
+  [[nodiscard]] bool is_stranded(const Seeker& seeker, StepId reached) const {
+    return seeker.is_collective() && last_calls_.at(instances_.step(seeker.step).mpi) <= reached;
+  }
+
   bool is_done(const Seeker& seeker) {
     if (seeker.site.is_closed() || obligations_.is_exhausted()) return seeker.site.is_closed();
     // A call that has only just been met is seldom dead code, so a short query will do.
@@ -202,6 +210,12 @@ private:
     });
   }
 
+  void give_up_on_all() {
+    while (!open_.empty())
+      give_up_on_oldest();
+    define_collected();
+  }
+
   void give_up_on_oldest() {
     const Seeker seeker = std::move(open_.front());
     open_.pop_front();
@@ -232,6 +246,7 @@ private:
   OpenLoops open_loops_;
   std::list<Seeker> open_;
   std::map<const mpi::Function*, Integer> functions_; ///< Numbers the collectives.
+  std::map<const mpi::Function*, StepId> last_calls_;
   std::map<StepId, FamilyId> family_led_by_;
   std::map<StepId, std::vector<FamilyId>> families_of_; ///< For each collective step.
   std::vector<StepId> undefined_;                       ///< Collective steps whose arrivals wait for more ends.

@@ -12,16 +12,17 @@ namespace {
 /// Later failures tend to follow from the first, and a search for the least size is many queries.
 constexpr std::size_t most_minimised = 4;
 constexpr std::size_t most_origins = 2;
-constexpr std::size_t hopeful_effort = 60'000'000, hopeless_effort = 10'000'000, hopeful_effort_per_step = 20'000;
+constexpr std::size_t hopeful_effort = 60'000'000, hopeless_effort = 8'000'000, hopeful_effort_per_step = 20'000;
 
 } // namespace
 
-bool Obligations::is_exhausted() const {
-  const skeleton::Skeleton& program = instances.program();
-  const bool is_hopeless = !failures.empty() || !program.gaps.empty();
-  return effort() - first_effort >
-         (is_hopeless ? hopeless_effort : hopeful_effort + hopeful_effort_per_step * program.steps.size());
+Obligations::Obligations(const skeleton::Skeleton& program, Solver& solver, std::optional<Obligation> waived)
+    : instances(program), facts(instances, solver), solver(solver), waived(waived),
+      most_effort_(effort() + hopeful_effort + hopeful_effort_per_step * program.steps.size()) {
+  if (!program.gaps.empty()) lose_hope();
 }
+
+void Obligations::lose_hope() { most_effort_ = std::min(most_effort_, effort() + hopeless_effort); }
 
 bool Obligations::holds(Term premise, Term goal, std::span<const Instance> reached) {
   const Term violation = premise && !goal;
@@ -42,8 +43,11 @@ void Obligations::fail(Term situation, std::span<const StepId> steps, const std:
   const skeleton::Skeleton& program = instances.program();
   const skeleton::Step& step = instances.step(steps[0]);
   unproved.insert(steps.begin(), steps.end());
+  lose_hope();
   const auto same_place = [&](const Failure& earlier) { return earlier.diagnostic.location == step.location; };
-  if (std::ranges::any_of(failures, same_place)) return;
+  // What was not even tried would only hide the cause.
+  if (std::ranges::any_of(failures, same_place) || (is_exhausted() && !failures.empty())) return;
+  if (is_exhausted()) help = "the proof reached its limit of work here; check the routines one at a time with --entry";
 
   Failure failure{steps[0], {Severity::warning, Code::unproved, "cannot prove that " + claim, step.location}};
   std::vector<Note>& notes = failure.diagnostic.notes;

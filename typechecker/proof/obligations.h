@@ -19,8 +19,7 @@ struct Failure {
 /// What all parts of a proof share, and where they report what they could not show.
 class Obligations {
 public:
-  Obligations(const skeleton::Skeleton& program, logic::Solver& solver, std::optional<Obligation> waived = {})
-      : instances(program), facts(instances, solver), solver(solver), waived(waived) {}
+  Obligations(const skeleton::Skeleton& program, logic::Solver& solver, std::optional<Obligation> waived = {});
 
   /// Whether `goal` follows from `premise` and the facts known where all of `reached` are reached.
   bool holds(Term premise, Term goal, std::span<const Instance> reached);
@@ -29,9 +28,8 @@ public:
   /// `situation` says where the claim may be false.
   void fail(Term situation, std::span<const StepId> steps, const std::string& claim, std::string help = {});
 
-  /// Whether so much work has been done that nothing more is tried. That comes sooner once no proof of the whole is
-  /// possible.
-  [[nodiscard]] bool is_exhausted() const;
+  /// Whether so much work has been done that nothing more is tried.
+  [[nodiscard]] bool is_exhausted() const { return logic::effort() > most_effort_; }
 
   /// As in "MPI_Send".
   [[nodiscard]] std::string name_of(StepId step) const;
@@ -43,7 +41,12 @@ public:
   std::vector<Failure> failures;
   std::set<StepId> unproved;
   std::set<std::string> assumptions; ///< Besides the skeleton's.
-  std::size_t first_effort = logic::effort();
+
+private:
+  /// Leaves only a little more work to do, since no proof of the whole is possible.
+  void lose_hope();
+
+  std::size_t most_effort_;
 };
 
 } // namespace partypes::proof

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "driver/pipeline.h"
+#include "frontend/fingerprint.h"
+
+#include <list>
+#include <mutex>
+
+namespace partypes {
+
+/// The results of the last few slices that were checked. Most edits leave the slice as it was, or only move its lines.
+/// May be shared between threads.
+class PastResults {
+public:
+  /// The result of a slice with this hash, moved to the new places. With `needs_hunt`, an `unknown` counts only if
+  /// faults were hunted.
+  std::optional<CheckResult> find(const frontend::Fingerprint& slice, bool needs_hunt);
+  void add(frontend::Fingerprint slice, const CheckResult& result, bool was_hunted);
+
+private:
+  struct Entry {
+    frontend::Fingerprint slice;
+    CheckResult result;
+    bool was_hunted = false;
+  };
+
+  std::mutex mutex_;
+  std::list<Entry> entries_; ///< The last used first.
+};
+
+} // namespace partypes

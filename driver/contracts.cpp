@@ -4,7 +4,7 @@
 #include "mpi-models/contract_rows.h"
 #include "program/ir_walk.h"
 #include "protocol-lang/printer.h"
-#include "typechecker/protocol/contract.h"
+#include "typechecker/protocol/conformance/contract.h"
 
 #include <algorithm>
 #include <fmt/core.h>

@@ -4,8 +4,8 @@
 #include "protocol-lang/printer.h"
 #include "support/reject.h"
 #include "typechecker/proof/size_range.h"
-#include "typechecker/protocol/equivalence.h"
-#include "typechecker/protocol/monitor.h"
+#include "typechecker/protocol/equivalence/equivalence.h"
+#include "typechecker/protocol/monitor/monitor.h"
 #include "typechecker/protocol/projection.h"
 
 #include <climits>

@@ -5,8 +5,8 @@
 #include "protocol-lang/resolve.h"
 #include "support/reject.h"
 #include "support/text_file.h"
-#include "typechecker/protocol/conformance.h"
-#include "typechecker/protocol/contract.h"
+#include "typechecker/protocol/conformance/conformance.h"
+#include "typechecker/protocol/conformance/contract.h"
 #include "typechecker/protocol/well_formed.h"
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 #include "program/ir.h"
 #include "simulator/simulate.h"
 #include "typechecker/proof/prove.h"
-#include "typechecker/protocol/observer.h"
+#include "typechecker/protocol/monitor/observer.h"
 #include "typechecker/protocol/outline.h"
 
 namespace partypes {

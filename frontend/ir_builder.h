@@ -1,21 +1,15 @@
 #pragma once
 
 #include "program/ir_walk.h"
+#include "program/scalars.h"
 
 /// Makes IR expressions, folding what address arithmetic and conversions leave constant.
 namespace partypes::frontend {
 
 using ir::as;
 
-inline constexpr ir::Scalar int_type{ir::Scalar::Kind::signed_integer, 4};
-inline constexpr ir::Scalar byte_type{ir::Scalar::Kind::unsigned_integer, 1};
 inline constexpr ir::Scalar offset_type{ir::Scalar::Kind::signed_integer, 8};
-inline constexpr ir::Scalar pointer_type{ir::Scalar::Kind::pointer, 8};
 
-constexpr bool is_integer(ir::Scalar type) {
-  return type.kind == ir::Scalar::Kind::signed_integer || type.kind == ir::Scalar::Kind::unsigned_integer;
-}
-constexpr bool is_floating(ir::Scalar type) { return type.kind == ir::Scalar::Kind::floating; }
 constexpr bool is_opaque(ir::Scalar type) { return type.kind == ir::Scalar::Kind::opaque; }
 
 bool is_constant(const ir::Expr& expr);

@@ -3,7 +3,6 @@
 #include "logic/effort.h"
 #include "logic/memo.h"
 #include "logic/node.h"
-#include "logic/twin.h"
 
 #include <algorithm>
 #include <deque>
@@ -22,7 +21,7 @@ struct SymbolData {
   std::string name;
   Sort sort = Sort::integer;
   std::uint32_t id = 0;
-  Term twin;
+  std::vector<Term> twins;
   std::vector<Axiom> axioms;
   mutable bool is_in_axiom = false; ///< Of another symbol.
 };
@@ -177,10 +176,7 @@ std::vector<Term> Symbol::axioms_at(std::span<const Term> arguments) const {
   std::vector<Term> instances;
   for (const auto& [parameters, fact] : data_->axioms) {
     if (parameters.size() != arguments.size()) throw std::logic_error("wrong number of arguments for " + name());
-    Substitution substitution;
-    for (std::size_t i = 0; i < arguments.size(); ++i)
-      substitution.emplace_back(parameters[i], arguments[i]);
-    instances.push_back(substitute(fact, substitution));
+    instances.push_back(substitute(fact, pairs_of(parameters, arguments)));
   }
   return instances;
 }
@@ -210,10 +206,11 @@ Symbol Term::symbol() const {
 Term truth(bool value) { return intern({.kind = Kind::constant, .sort = Sort::boolean, .value = value ? 1 : 0}); }
 Term variable(std::string name, Sort sort) { return Symbol::fresh(std::move(name), sort)({}); }
 
-Term twin(Term original) {
+Term twin(Term original, std::size_t copy) {
   SymbolData& data = *original.node().symbol;
-  if (data.twin.is_null()) data.twin = variable(data.name + "_other", data.sort);
-  return data.twin;
+  while (data.twins.size() <= copy)
+    data.twins.push_back(variable(data.name + '_' + std::to_string(data.twins.size()), data.sort));
+  return data.twins[copy];
 }
 
 } // namespace partypes::logic

@@ -17,15 +17,9 @@ bool is_division(Term term) {
 
 /// The parts of `sum` that are evidently multiples of `divisor`, divided by it.
 Term multiplier_in(Term sum, Term divisor) {
-  const std::vector<Term> wanted = factors_of(divisor);
   Term multiplier = number(0);
-  for (const auto& [part, coefficient] : Linear(sum).parts) {
-    const std::vector<Term> factors = factors_of(part);
-    if (!std::ranges::includes(factors, wanted, ById{})) continue;
-    std::vector<Term> others;
-    std::ranges::set_difference(factors, wanted, std::back_inserter(others), ById{});
-    multiplier = multiplier + product_of(others) * coefficient;
-  }
+  for (const auto& [part, coefficient] : Linear(sum).parts)
+    if (const Term rest = cofactor(part, divisor); !rest.is_null()) multiplier = multiplier + rest * coefficient;
   return multiplier;
 }
 

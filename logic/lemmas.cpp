@@ -201,13 +201,8 @@ void Lemmas::add_constant_dividend(Term dividend, Term divisor) {
 /// Products are expanded, so `row * (columns + 1)` must be recognised as a multiple of `columns + 1` by `row *
 /// columns`.
 void Lemmas::add_cofactor(Term product, Term divisor) {
-  const Linear::Part leading = Linear(divisor).parts.back();
-  const std::vector<Term> whole = factors_of(product);
-  const std::vector<Term> part = factors_of(leading.term);
-  if (whole.size() <= part.size() || !std::ranges::includes(whole, part, ById{})) return;
-  std::vector<Term> rest;
-  std::ranges::set_difference(whole, part, std::back_inserter(rest), ById{});
-  add_multiplier(product_of(rest), divisor);
+  const Term rest = cofactor(product, Linear(divisor).parts.back().term);
+  if (!rest.is_null() && rest != number(1)) add_multiplier(rest, divisor);
 }
 
 void Lemmas::add_multiplier(Term multiplier, Term factor) {

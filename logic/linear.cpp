@@ -5,6 +5,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace partypes::logic {
 namespace {
@@ -135,10 +136,15 @@ std::vector<Term> factors_of(Term term) {
 }
 
 Term product_of(std::span<const Term> factors) {
-  Term product = number(1);
-  for (const Term factor : factors)
-    product = product * factor;
-  return product;
+  return std::accumulate(factors.begin(), factors.end(), number(1), std::multiplies{});
+}
+
+Term cofactor(Term product, Term divisor) {
+  const std::vector<Term> all = factors_of(product), taken = factors_of(divisor);
+  if (!std::ranges::includes(all, taken, ById{})) return {};
+  std::vector<Term> rest;
+  std::ranges::set_difference(all, taken, std::back_inserter(rest), ById{});
+  return product_of(rest);
 }
 
 Term number(Integer value) {

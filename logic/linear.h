@@ -37,5 +37,7 @@ Term sum_of(Integer constant, std::span<const Linear::Part> multiples);
 /// The factors of a product of small degree, by id; otherwise the term alone.
 std::vector<Term> factors_of(Term term);
 Term product_of(std::span<const Term> factors);
+/// What is left of a product without the factors of `divisor`; null unless it has them all.
+Term cofactor(Term product, Term divisor);
 
 } // namespace partypes::logic

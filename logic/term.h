@@ -137,6 +137,8 @@ inline std::optional<Integer> Term::as_constant() const {
 Term number(Integer value);
 Term truth(bool value);
 Term variable(std::string name, Sort sort = Sort::integer); ///< A fresh symbol, applied to nothing.
+/// Another variable for this one. It is the same at each call, so that like queries share the solver's answer.
+Term twin(Term original, std::size_t copy = 0);
 
 Term operator+(Term a, Term b);
 Term operator-(Term a, Term b);
@@ -180,6 +182,7 @@ Term as_condition(Term a); ///< "Is not zero" for an integer; a boolean is uncha
 
 /// Pairs of a subterm (usually a variable) and its replacement, applied all at once.
 using Substitution = std::vector<std::pair<Term, Term>>;
+Substitution pairs_of(std::span<const Term> subterms, std::span<const Term> replacements);
 Term substitute(Term term, const Substitution& substitution);
 /// Rebuilds `term` from the leaves up, passing each rebuilt node through `change` once.
 Term rewrite(Term term, const std::function<Term(Term)>& change);

@@ -45,6 +45,13 @@ Term rebuild(Term term, std::span<const Term> operands) {
   return term;
 }
 
+Substitution pairs_of(std::span<const Term> subterms, std::span<const Term> replacements) {
+  Substitution pairs;
+  for (const Term subterm : subterms)
+    pairs.emplace_back(subterm, replacements[pairs.size()]);
+  return pairs;
+}
+
 Term substitute(Term term, const Substitution& substitution) {
   const auto replace = [&](Term subterm) {
     bool is_affected = false;

@@ -2,6 +2,7 @@
 
 #include "program/summariser/layouts.h"
 #include "program/summariser/recurrence.h"
+#include "support/add_once.h"
 
 namespace partypes::summariser {
 namespace {
@@ -321,7 +322,7 @@ std::vector<Write> Recurrence::writes_until(Term last) {
     }
     hull.guard = hull.offset.is_null() ? truth(true) : entry_.guard;
     hull.drains_to = {};
-    if (std::ranges::find(hulls, hull) == hulls.end()) hulls.push_back(hull);
+    add_once(hulls, hull);
   }
   return hulls;
 }

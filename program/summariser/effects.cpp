@@ -3,15 +3,12 @@
 #include "mpi-models/table.h"
 #include "program/c_library.h"
 #include "program/ir_walk.h"
+#include "support/add_once.h"
 
 #include <algorithm>
 
 namespace partypes::summariser {
 namespace {
-
-void add_stored(Effects& effects, ir::Scalar type) {
-  if (std::ranges::find(effects.stored, type) == effects.stored.end()) effects.stored.push_back(type);
-}
 
 void merge(Effects& all, const Effects& more) {
   all.needs_inlining |= more.needs_inlining;
@@ -22,7 +19,7 @@ void merge(Effects& all, const Effects& more) {
   for (const auto member : {&Effects::used, &Effects::written, &Effects::pointed_to})
     (all.*member).insert((more.*member).begin(), (more.*member).end());
   for (const ir::Scalar type : more.stored)
-    add_stored(all, type);
+    add_once(all.stored, type);
 }
 
 bool fails(const ir::Call& call) {
@@ -116,7 +113,7 @@ private:
     if (const std::optional<ir::VariableId> variable = access(address))
       effects_.written.insert(*variable);
     else if (type)
-      add_stored(effects_, *type);
+      add_once(effects_.stored, *type);
     else
       effects_.writes_any_type = true;
   }

@@ -1,4 +1,5 @@
 #include "program/summariser/layouts.h"
+#include "support/add_once.h"
 
 namespace partypes::summariser {
 namespace {
@@ -66,23 +67,6 @@ Integer matching_bytes(const ir::Layout& layout, Integer offset, const mpi::Basi
   return next >= layout.bytes ? unbounded : bytes + next;
 }
 
-std::optional<ir::Scalar> scalar_of(const mpi::BasicType& type) {
-  const auto bytes = static_cast<std::uint8_t>(type.bytes);
-  switch (type.kind) {
-  case TypeKind::signed_integer:
-  case TypeKind::address:
-  case TypeKind::character: return ir::Scalar{ir::Scalar::Kind::signed_integer, bytes};
-  case TypeKind::unsigned_integer:
-  case TypeKind::logical: return ir::Scalar{ir::Scalar::Kind::unsigned_integer, bytes};
-  case TypeKind::floating: return ir::Scalar{ir::Scalar::Kind::floating, bytes};
-  case TypeKind::complex:
-  case TypeKind::byte:
-  case TypeKind::packed:
-  case TypeKind::pair: break;
-  }
-  return std::nullopt;
-}
-
 std::string name_at(const Object& object, Term offset) {
   std::string name = object.name;
   Integer at = offset.as_constant().value_or(-1);
@@ -143,7 +127,7 @@ std::vector<ir::Scalar> number_types(const ir::LayoutPtr& layout) {
       pending.push_back(field.layout.get());
     const bool is_number =
         next->kind == ir::Layout::Kind::scalar && (is_integer(next->scalar) || is_floating(next->scalar));
-    if (is_number && std::ranges::find(types, next->scalar) == types.end()) types.push_back(next->scalar);
+    if (is_number) add_once(types, next->scalar);
   }
   return types;
 }

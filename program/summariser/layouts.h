@@ -23,9 +23,6 @@ bool is_open_ended(const ir::Layout& layout);
 /// Whether the datatype fits any C type.
 bool is_untyped(const mpi::BasicType& type);
 
-/// The C type of a basic datatype's values, if they are numbers.
-std::optional<ir::Scalar> scalar_of(const mpi::BasicType& type);
-
 /// False only where the memory is known to be all numbers too narrow for an address, or floating ones.
 bool may_hold_pointer(const ir::LayoutPtr& layout);
 

@@ -11,8 +11,6 @@ using Polls = Machine::Polls;
 constexpr Integer max_unrolled = 16;
 constexpr std::size_t max_quiet_unrolled_work = 1200;
 constexpr std::size_t max_unrolled_work = 20000;
-/// No run lasts this many iterations.
-constexpr Integer max_counter = Integer{1} << 56;
 /// The contexts of a loop's body, below those of its unrolled iterations.
 constexpr std::int64_t symbolic_context = -1, idle_context = -2;
 
@@ -29,28 +27,7 @@ Term on_each_arm(Term condition) {
   });
 }
 
-bool mentions_division(Term test) {
-  bool found = false;
-  for_each_subterm(
-      test, [&](Term part) { found = found || (part.kind() == Kind::remainder && !part.operands()[1].as_constant()); });
-  return found;
-}
-
 } // namespace
-
-/// One pass over the body from placeholders.
-struct Loops::Analysis {
-  Term counter;
-  Polls polls = Polls::anything;
-  Recurrence* recurrence = nullptr;
-  std::vector<Machine::Exit> exits;
-  std::vector<Term> taken; ///< For each exit, in closed form.
-  Term tests;              ///< Of all exits, over the placeholders.
-  Term continues, passes_head;
-  bool repeats = false;
-  Machine::Tally tally;
-  std::size_t work = 0;
-};
 
 void Loops::run_iteration(const ir::Loop& loop) {
   const auto [retests, is_new] = retests_.try_emplace(&loop);
@@ -180,45 +157,6 @@ void Loops::unroll(const ir::Loop& loop, Integer rounds) {
   if (has_frame && m.skeleton.steps.size() == steps) m.skeleton.loops.resize(id);
 }
 
-/// A loop that only a successful poll ends is some idle iterations, and then a wait.
-bool Loops::run_polling(const ir::Loop& loop) {
-  Machine& m = machine_;
-  const std::size_t gaps = m.skeleton.gaps.size();
-  const Analysis idle = analyse(loop, Polls::nothing);
-  if (!idle.repeats || !idle.continues.is_true() || idle.tally.polls != 1 || idle.tally.communication > 0) return false;
-  const Term tries = m.varying("tries", long_type, {.range = {0, max_counter}}, "how often a poll fails may differ");
-  const State polled = idle.recurrence->at(idle.recurrence->head(), tries);
-  const auto finish = [&](bool is_emitting) {
-    const Excursion excursion(m);
-    m.place.polls = Polls::success;
-    m.place.is_emitting = is_emitting;
-    m.state = polled;
-    for (std::int64_t round = 0; round < 2; ++round) {
-      const Excursion iteration(m);
-      m.enter(round);
-      run_iteration(loop);
-    }
-  };
-  const State entry = m.state;
-  const std::size_t exits = m.exits.size();
-  Machine::Tally outer = std::exchange(m.tally, {});
-  finish(false);
-  const bool ends = !m.state.is_live && m.tally.polls == 1;
-  m.state = entry;
-  m.exits.resize(exits);
-  m.tally = std::move(outer);
-  if (!ends) {
-    m.skeleton.gaps.resize(gaps);
-    return false;
-  }
-  emit_body(loop, idle, {.trips = tries}, truth(true), false);
-  const std::size_t polls = m.tally.polls;
-  account_for(idle, tries);
-  finish(m.place.is_emitting);
-  m.tally.polls = polls;
-  return true;
-}
-
 void Loops::emit_body(const ir::Loop& loop, const Analysis& analysis, skeleton::Loop description, Term runs,
                       bool may_spin) {
   Machine& m = machine_;
@@ -302,21 +240,11 @@ void Loops::leave_at(const ir::Loop& loop, const Analysis& analysis, Term last, 
   }
 }
 
-/// A symbol for where a loop ends. A search for a divisor gets one for the divisor, which is simpler to divide by.
+/// A symbol for where a loop ends.
 Term Loops::last_iteration(const Analysis& analysis) {
-  const auto [name, value] = analysis.recurrence->induction_variable(analysis.tests);
-  const auto line = analysis.tally.steps == 0 && mentions_division(analysis.tests) && !value.is_null()
-                        ? as_line(value, analysis.counter)
-                        : std::nullopt;
-  const Integer slope = line ? line->slope.as_constant().value_or(0) : 0;
-  const bool is_search = slope == 1 || slope == -1;
-  const Range start = is_search ? machine_.ranges.under(line->intercept, machine_.context()) : Range{};
-  const Range range = !is_search   ? Range{1, max_counter}
-                      : slope == 1 ? Range{start.low, start.high + max_counter}
-                                   : Range{start.low - max_counter, start.high};
-  const Term inputs = is_search ? select(analysis.continues, value, value + 1) : analysis.continues;
-  const auto [symbol, arguments] = analysis.recurrence->decided_by(inputs, is_search ? name : "trips", range);
-  return is_search ? (symbol(arguments) - line->intercept) * slope : symbol(arguments) - 1;
+  if (const Term found = iteration_at_divisor(analysis); !found.is_null()) return found;
+  const auto [trips, arguments] = analysis.recurrence->decided_by(analysis.continues, "trips", {1, max_counter});
+  return trips(arguments) - 1;
 }
 
 void Loops::run_symbolic(const ir::Loop& loop, const Analysis& analysis, const Trips& trips) {
@@ -349,13 +277,9 @@ void Loops::run_symbolic(const ir::Loop& loop, const Analysis& analysis, const T
     holds = holds && ge(last, number(0));
     if (!bound.is_null()) holds = holds && le(last, bound);
     if (!is_open) holds = holds && in_iteration(trips.is_running, counter, last);
-    // A search for a divisor always finds one, and its other way out would leave the results unset.
-    if (analysis.taken.size() == 2 && analysis.tally.steps == 0 && mentions_division(analysis.tests)) {
-      const Term runs_out = in_iteration(analysis.taken[0], counter, last);
-      if (m.proves(!(holds && runs_out))) {
-        holds = ge(last, number(0)) && !runs_out && in_iteration(analysis.taken[1], counter, last);
-        first_exit = 1;
-      }
+    if (const Term found = finding_divisor(analysis, last, holds); !found.is_null()) {
+      holds = found;
+      first_exit = 1;
     }
     if (!is_open && analysis.tally.communication > 0 && !m.symbols.uses(holds, Traits::Source::arrival))
       m.fact(implies(!in_iteration(analysis.continues, counter, bound) && ge(bound, number(0)), holds),

@@ -1,4 +1,5 @@
 #include "program/summariser/machine.h"
+#include "support/add_once.h"
 
 namespace partypes::summariser {
 namespace {
@@ -255,9 +256,6 @@ void Machine::gap(const std::string& message, std::string help) {
                            .help = std::move(help)});
 }
 
-void Machine::assume(const std::string& assumption) {
-  if (std::ranges::find(skeleton.assumptions, assumption) == skeleton.assumptions.end())
-    skeleton.assumptions.push_back(assumption);
-}
+void Machine::assume(const std::string& assumption) { add_once(skeleton.assumptions, assumption); }
 
 } // namespace partypes::summariser

@@ -2,6 +2,7 @@
 
 #include "logic/term.h"
 #include "program/ir.h"
+#include "program/scalars.h"
 #include "program/summariser/shared_map.h"
 
 namespace partypes::summariser {
@@ -16,22 +17,12 @@ using logic::truth;
 using ObjectId = std::uint32_t;
 using Slot = std::uint32_t; ///< A variable of `value` storage, or after those a ghost that the models keep.
 
-inline constexpr ir::Scalar int_type{ir::Scalar::Kind::signed_integer, 4};
-inline constexpr ir::Scalar long_type{ir::Scalar::Kind::signed_integer, 8};
-inline constexpr ir::Scalar byte_type{ir::Scalar::Kind::unsigned_integer, 1};
-inline constexpr ir::Scalar double_type{ir::Scalar::Kind::floating, 8};
-inline constexpr ir::Scalar pointer_type{ir::Scalar::Kind::pointer, 8};
 inline constexpr ir::Scalar token_type{ir::Scalar::Kind::opaque, 0}; ///< Of values that are only ever compared.
 
 /// Of the slots of a tracker, which lie like the requests that it shadows.
 inline ir::Scalar tracker_type(const ir::Program& program) {
   return {ir::Scalar::Kind::opaque, program.mpi.request_bytes};
 }
-
-inline bool is_signed(ir::Scalar type) { return type.kind == ir::Scalar::Kind::signed_integer; }
-inline bool is_integer(ir::Scalar type) { return is_signed(type) || type.kind == ir::Scalar::Kind::unsigned_integer; }
-inline bool is_pointer(ir::Scalar type) { return type.kind == ir::Scalar::Kind::pointer; }
-inline bool is_floating(ir::Scalar type) { return type.kind == ir::Scalar::Kind::floating; }
 
 class Layer;
 

@@ -41,7 +41,6 @@ Result compare_memory(const LibraryCall& call) {
   Path& path = call.path;
   Value order{0, path.mix(call.bytes().shadow)};
   for (std::int64_t at = 0; at < call.bytes().bits && order.bits == 0 && path.is_known(order); ++at) {
-    constexpr ir::Scalar byte_type{ir::Scalar::Kind::unsigned_integer, 1};
     const Value a = call.process.memory.load(advance(path, call[0], {at}), byte_type);
     const Value b = call.process.memory.load(advance(path, call[1], {at}), byte_type);
     order = {a.bits - b.bits, path.mix(order.shadow, path.mix(a.shadow, b.shadow))};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "program/ir.h"
+#include "program/scalars.h"
 
 #include <bit>
 
@@ -20,18 +21,6 @@ struct Value {
   [[nodiscard]] Value with(std::int64_t other_bits) const { return {other_bits, shadow}; }
   static Value of_real(double real, ShadowId shadow = plain) { return {std::bit_cast<std::int64_t>(real), shadow}; }
 };
-
-inline constexpr ir::Scalar char_type{ir::Scalar::Kind::signed_integer, 1};
-inline constexpr ir::Scalar int_type{ir::Scalar::Kind::signed_integer, 4};
-inline constexpr ir::Scalar long_type{ir::Scalar::Kind::signed_integer, 8};
-inline constexpr ir::Scalar double_type{ir::Scalar::Kind::floating, 8};
-inline constexpr ir::Scalar pointer_type{ir::Scalar::Kind::pointer, 8};
-
-constexpr bool is_floating(ir::Scalar type) { return type.kind == ir::Scalar::Kind::floating; }
-constexpr bool is_signed(ir::Scalar type) { return type.kind == ir::Scalar::Kind::signed_integer; }
-constexpr bool is_integer(ir::Scalar type) {
-  return is_signed(type) || type.kind == ir::Scalar::Kind::unsigned_integer;
-}
 
 /// The low bytes of `bits`, extended as an integer type says.
 constexpr std::int64_t extend(std::int64_t bits, ir::Scalar type) {

@@ -115,21 +115,8 @@ std::optional<SignatureClash> find_clash(const Datatype& first, const Datatype& 
   return std::nullopt;
 }
 
-std::optional<ir::Scalar> scalar_of(const mpi::BasicType& basic) {
-  const auto bytes = static_cast<std::uint8_t>(basic.bytes);
-  switch (basic.kind) {
-  case Kind::signed_integer:
-  case Kind::address:
-  case Kind::character: return ir::Scalar{ir::Scalar::Kind::signed_integer, bytes};
-  case Kind::unsigned_integer:
-  case Kind::logical:
-  case Kind::byte: return ir::Scalar{ir::Scalar::Kind::unsigned_integer, bytes};
-  case Kind::floating: return ir::Scalar{ir::Scalar::Kind::floating, bytes};
-  case Kind::complex:
-  case Kind::packed:
-  case Kind::pair: break;
-  }
-  return std::nullopt;
+std::optional<ir::Scalar> operand_type(const mpi::BasicType& basic) {
+  return basic.kind == Kind::byte ? byte_type : scalar_of(basic);
 }
 
 } // namespace partypes::simulator

@@ -50,7 +50,7 @@ struct SignatureClash {
 /// The first place within `bytes` where endless repeats of the two types differ. `MPI_PACKED` matches anything.
 std::optional<SignatureClash> find_clash(const Datatype& first, const Datatype& second, std::int64_t bytes);
 
-/// The C scalar that holds one of a basic type, if arithmetic on it is modelled.
-std::optional<ir::Scalar> scalar_of(const mpi::BasicType& basic);
+/// Like `scalar_of`, with bytes as numbers.
+std::optional<ir::Scalar> operand_type(const mpi::BasicType& basic);
 
 } // namespace partypes::simulator

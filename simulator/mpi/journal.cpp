@@ -18,7 +18,7 @@ Number element_of(Process& process, const Side& side, std::int64_t index) {
       index -= count;
       continue;
     }
-    const std::optional<ir::Scalar> scalar = scalar_of(*buffer.type->signature[0].basic);
+    const std::optional<ir::Scalar> scalar = operand_type(*buffer.type->signature[0].basic);
     if (!scalar || !is_integer(*scalar)) break;
     const Data fresh = side.data.empty() ? read(process, buffer) : Data{};
     const Data& data = side.data.empty() ? fresh : side.data[part];

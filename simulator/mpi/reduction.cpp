@@ -58,7 +58,7 @@ Data reduce(Path& path, std::int64_t op, const Datatype& type, const Data& a, co
   if (b.bytes.wholly_unknown(path)) return b;
 
   const bool locates = op == mpi::op_minloc || op == mpi::op_maxloc;
-  const std::optional<ir::Scalar> scalar = scalar_of(*type.signature[0].basic);
+  const std::optional<ir::Scalar> scalar = operand_type(*type.signature[0].basic);
   const bool is_modelled =
       mpi::is_predefined_op(op) && scalar && (locates ? type.predefined != nullptr : type.signature.size() == 1);
   if (!is_modelled || a.bytes.size() > most_bytes_reduced || a.bytes.size() != b.bytes.size())

@@ -1,6 +1,6 @@
 #include "protocol-lang/parser.h"
 #include "tests/protocol/summary.h"
-#include "typechecker/protocol/monitor.h"
+#include "typechecker/protocol/monitor/monitor.h"
 #include "typechecker/protocol/reach.h"
 
 #include <doctest/doctest.h>

@@ -16,16 +16,10 @@ Instance Instances::own(StepId id) const {
   return instance;
 }
 
-Term Instances::copy_of(Term original, int copy) const {
-  const auto [entry, is_new] = copies_.try_emplace({original.id(), copy});
-  if (is_new) entry->second = variable(original.symbol().name() + "_" + std::to_string(copy));
-  return entry->second;
-}
-
 Instance Instances::other(StepId id, int copy) const {
   std::vector<Term> values = variables(id);
   for (Term& value : values)
-    value = copy_of(value, copy);
+    value = twin(value, static_cast<std::size_t>(copy));
   return with_values(id, values);
 }
 
@@ -49,6 +43,13 @@ std::vector<LoopId> Instances::loops(StepId id) const {
   std::vector<LoopId> result;
   for (const skeleton::Frame& frame : step(id).frames)
     if (frame.counter.is_variable()) result.push_back(frame.loop);
+  return result;
+}
+
+std::vector<Axis> Instances::axes(StepId id) const {
+  std::vector<Axis> result;
+  for (const auto [loop, counter] : step(id).frames)
+    result.push_back({loop, counter, counter.is_variable() ? program_.loops[loop].trips - 1 : counter});
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "program/skeleton.h"
+#include "typechecker/proof/pairing.h"
 
 #include <map>
 
@@ -37,6 +38,8 @@ public:
   [[nodiscard]] Instance with_values(StepId id, std::span<const Term> values) const;
   /// The loops around the step that were not unrolled, outermost first.
   [[nodiscard]] std::vector<LoopId> loops(StepId id) const;
+  /// All loops around the step, as the pairing sees them.
+  [[nodiscard]] std::vector<Axis> axes(StepId id) const;
   [[nodiscard]] Term counter(const Instance& instance, LoopId loop) const;
 
   [[nodiscard]] Substitution binding(const Instance& instance) const;
@@ -59,11 +62,8 @@ public:
   [[nodiscard]] Instance awaited(const Instance& wait, int copy) const;
 
 private:
-  [[nodiscard]] Term copy_of(Term variable, int copy) const;
-
   const skeleton::Skeleton& program_;
   std::vector<std::vector<StepId>> waits_;
-  mutable std::map<std::pair<std::uint32_t, int>, Term> copies_;
 };
 
 /// The communicator of a post or collective.

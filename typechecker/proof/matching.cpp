@@ -68,11 +68,7 @@ public:
 
 private:
   [[nodiscard]] Site site_of(StepId id) const {
-    Site site{instances_.variables(id)};
-    for (const skeleton::Frame& frame : instances_.step(id).frames) {
-      const Term trips = instances_.program().loops[frame.loop].trips;
-      site.axes.push_back({frame.loop, frame.counter, frame.counter.is_variable() ? trips - 1 : frame.counter});
-    }
+    Site site{instances_.variables(id), instances_.axes(id)};
     site.exists = site.unpaired = instances_.happens(instances_.own(id));
     return site;
   }

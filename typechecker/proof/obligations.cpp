@@ -29,17 +29,19 @@ bool Obligations::holds(Term premise, Term goal, std::span<const Instance> reach
   return violation.is_false() || (!is_exhausted() && is_ruled_out(violation, facts.known(violation, reached), solver));
 }
 
-bool Obligations::require(Term premise, Term goal, std::span<const Instance> reached, const std::string& claim) {
+bool Obligations::require(Term premise, Term goal, std::span<const Instance> reached, const std::string& claim,
+                          const std::vector<Note>& more_notes) {
   if (holds(premise, goal, reached)) return true;
   std::vector<StepId> steps;
   for (const Instance& instance : reached)
     steps.push_back(instance.step);
   const Term violation = premise && !goal;
-  fail(is_exhausted() ? violation : violation && facts.known(violation, reached), steps, claim);
+  fail(is_exhausted() ? violation : violation && facts.known(violation, reached), steps, claim, {}, more_notes);
   return false;
 }
 
-void Obligations::fail(Term situation, std::span<const StepId> steps, const std::string& claim, std::string help) {
+void Obligations::fail(Term situation, std::span<const StepId> steps, const std::string& claim, std::string help,
+                       const std::vector<Note>& more_notes) {
   const skeleton::Skeleton& program = instances.program();
   const skeleton::Step& step = instances.step(steps[0]);
   unproved.insert(steps.begin(), steps.end());
@@ -70,6 +72,7 @@ void Obligations::fail(Term situation, std::span<const StepId> steps, const std:
     if (least.result == Satisfiability::satisfiable && least.values[0] <= INT_MAX)
       failure.size = static_cast<int>(least.values[0]);
   }
+  notes.insert(notes.end(), more_notes.begin(), more_notes.end());
   failure.diagnostic.help = std::move(help);
   failures.push_back(std::move(failure));
 }

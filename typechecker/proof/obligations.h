@@ -24,9 +24,11 @@ public:
   /// Whether `goal` follows from `premise` and the facts known where all of `reached` are reached.
   bool holds(Term premise, Term goal, std::span<const Instance> reached);
   /// Like `holds`, and fails at the first of `reached` otherwise. `claim` completes "cannot prove that ...".
-  bool require(Term premise, Term goal, std::span<const Instance> reached, const std::string& claim);
+  bool require(Term premise, Term goal, std::span<const Instance> reached, const std::string& claim,
+               const std::vector<Note>& more_notes = {});
   /// `situation` says where the claim may be false.
-  void fail(Term situation, std::span<const StepId> steps, const std::string& claim, std::string help = {});
+  void fail(Term situation, std::span<const StepId> steps, const std::string& claim, std::string help = {},
+            const std::vector<Note>& more_notes = {});
 
   /// Whether so much work has been done that nothing more is tried.
   [[nodiscard]] bool is_exhausted() const { return logic::effort() > most_effort_; }

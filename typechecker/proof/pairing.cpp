@@ -1,6 +1,5 @@
 #include "typechecker/proof/pairing.h"
 
-#include "logic/twin.h"
 #include "typechecker/proof/equations.h"
 #include "typechecker/proof/facts.h"
 #include "typechecker/proof/guesses.h"

@@ -371,10 +371,7 @@ Term Outline::with_content(Term meets, Term length, const std::function<Term(Ter
 }
 
 Substitution binding_of(const Outline& outline, const Occurrence& occurrence) {
-  Substitution binding;
-  for (const Term variable : outline.variables(outline.events[occurrence.event]))
-    binding.emplace_back(variable, occurrence.values[binding.size()]);
-  return binding;
+  return pairs_of(outline.variables(outline.events[occurrence.event]), occurrence.values);
 }
 
 std::size_t common_rounds(const Event& a, const Event& b) {

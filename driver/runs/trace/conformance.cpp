@@ -1,7 +1,7 @@
 #include "driver/runs/trace/conformance.h"
 
 #include "protocol-lang/vocabulary.h"
-#include "typechecker/protocol/monitor.h"
+#include "typechecker/protocol/monitor/monitor.h"
 
 #include <fmt/core.h>
 

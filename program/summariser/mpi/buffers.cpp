@@ -3,6 +3,7 @@
 #include "program/summariser/expressions.h"
 #include "program/summariser/layouts.h"
 #include "program/summariser/mpi/session.h"
+#include "support/add_once.h"
 
 namespace partypes::summariser {
 namespace {
@@ -28,7 +29,7 @@ std::vector<ir::Scalar> readable_types(Session& s, const Buffer& buffer) {
   if (const auto only = stored_type(buffer.type)) return {*only};
   std::vector<ir::Scalar> types;
   const auto add = [&](std::optional<ir::Scalar> type) {
-    if (type && std::ranges::find(types, *type) == types.end()) types.push_back(*type);
+    if (type) add_once(types, *type);
   };
   for (const Datatype::Piece& piece : buffer.type.pieces)
     add(scalar_of(*piece.type));

@@ -157,6 +157,16 @@ Team team_of(Session& s, const Call& call) {
                                 : team_of(s, call[Role::file], HandleKind::file);
 }
 
+void compare_handles(Session& s, const Call& call) {
+  const HandleKind kind = call.parameter(Role::other_handle).handle;
+  valid_handle(s, call.arguments[0], kind);
+  valid_handle(s, call[Role::other_handle], kind);
+  const Term unknown = s.m.varying("comparison", int_type, {.range = {mpi::identical, mpi::unequal}},
+                                   "the result of this comparison is not tracked");
+  put(s, call[Role::result], int_type,
+      call.arguments[0] == call[Role::other_handle] ? number(mpi::identical) : unknown);
+}
+
 void warn_of_leaks(Session& s) {
   Machine& m = s.m;
   if (!m.place.is_emitting) return;

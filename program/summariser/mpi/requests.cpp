@@ -58,9 +58,7 @@ void start_one(Session& s, const Call& call, Term pointer, Integer position) {
       }
       const Excursion excursion(m);
       m.enter(static_cast<std::int64_t>(position * (Integer{1} << 32) + request.symbol().id()));
-      logic::Substitution instance;
-      for (std::size_t i = 0; i < found->second.counters.size(); ++i)
-        instance.emplace_back(found->second.counters[i], request.operands()[i]);
+      const logic::Substitution instance = pairs_of(found->second.counters, request.operands());
       Call saved = found->second.call;
       for (Term& argument : saved.arguments)
         argument = substitute(argument, instance);

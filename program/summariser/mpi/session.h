@@ -213,6 +213,7 @@ void free_handle(Session& s, const Call& call, const std::function<void(Handle&)
 Team team_of(Session& s, Term value, HandleKind kind = HandleKind::communicator);
 /// Of whichever communicator, window or file the call has.
 Team team_of(Session& s, const Call& call);
+void compare_handles(Session& s, const Call& call);
 void warn_of_leaks(Session& s);
 
 // datatypes.cpp
@@ -331,6 +332,7 @@ void communicator_call(Session& s, const Call& call);
 void split(Session& s, const skeleton::Communicator& parent, Term colour, Term key, skeleton::Communicator& made);
 Group group_of(Session& s, Term value);
 Group group_of(Session& s, const Team& team);
+void publish_group(Session& s, const Call& call, const Group& group);
 void group_call(Session& s, const Call& call);
 void topology_call(Session& s, const Call& call);
 void file_call(Session& s, const Call& call);

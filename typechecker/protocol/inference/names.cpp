@@ -2,8 +2,8 @@
 
 #include "protocol-lang/resolve.h"
 #include "typechecker/proof/envelopes.h"
+#include "typechecker/protocol/conformance/program_follower.h"
 #include "typechecker/protocol/inference/spelling.h"
-#include "typechecker/protocol/program_follower.h"
 
 #include <algorithm>
 #include <cctype>

@@ -2,8 +2,8 @@
 
 #include "typechecker/proof/envelopes.h"
 #include "typechecker/proof/equations.h"
+#include "typechecker/protocol/conformance/program_follower.h"
 #include "typechecker/protocol/inference/simplest.h"
-#include "typechecker/protocol/program_follower.h"
 
 #include <algorithm>
 

@@ -3,7 +3,6 @@
 #include "logic/linear.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace partypes::protocol::inference {
@@ -51,7 +50,7 @@ Term cancelled(Term term) {
     if (divisor == factors.end()) return part;
     *quotient = quotient->operands()[0];
     *divisor = number(1);
-    return std::accumulate(factors.begin(), factors.end(), number(1), std::multiplies{});
+    return product_of(factors);
   });
 }
 

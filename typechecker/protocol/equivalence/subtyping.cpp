@@ -1,7 +1,6 @@
-#include "typechecker/protocol/subtyping.h"
+#include "typechecker/protocol/equivalence/subtyping.h"
 
-#include "logic/twin.h"
-#include "typechecker/protocol/alignment.h"
+#include "typechecker/protocol/conformance/alignment.h"
 #include "typechecker/protocol/example.h"
 
 #include <algorithm>

@@ -1,16 +1,14 @@
-#include "typechecker/protocol/monitor.h"
+#include "typechecker/protocol/monitor/monitor.h"
 
-#include "protocol-lang/printer.h"
-#include "protocol-lang/resolve.h"
 #include "protocol-lang/vocabulary.h"
 #include "protocol-lang/walk.h"
-#include "typechecker/protocol/fit.h"
+#include "support/add_once.h"
+#include "typechecker/protocol/monitor/fit.h"
+#include "typechecker/protocol/monitor/vals.h"
 
 #include <algorithm>
 #include <deque>
-#include <fmt/core.h>
 #include <list>
-#include <map>
 
 namespace partypes::protocol {
 namespace {
@@ -51,12 +49,6 @@ struct Reading {
   bool operator==(const Reading&) const = default;
 };
 
-struct Bound {
-  Value value;
-  Location location;
-  std::size_t last_post = SIZE_MAX; ///< It does not hold for a `val` after this post's step.
-};
-
 /// Thrown to stop following.
 struct Lost {
   Note reason;
@@ -66,10 +58,6 @@ struct Lost {
 bool keep_order(const Operation& a, const Operation& b) {
   if (a.kind != b.kind || a.communicator != b.communicator) return false;
   return a.kind == Operation::Kind::collective || (a.peer == b.peer && a.tag && a.tag == b.tag && a.tag->is_known());
-}
-
-template <class Item> void add_once(std::vector<Item>& items, Item item) {
-  if (std::ranges::find(items, item) == items.end()) items.push_back(std::move(item));
 }
 
 } // namespace
@@ -93,13 +81,12 @@ public:
     }
   }
 
-  void bind(const std::string& name, Bound bound, bool is_implicit) {
-    if (is_implicit) bound.last_post = posts_;
-    vals_.insert_or_assign(name, bound);
+  void bind(const std::string& name, const Value& value, const Location& location, bool is_implicit) {
+    vals_.bind(name, {value, location, is_implicit ? posts_ : SIZE_MAX});
     sift([&](Reading& reading) {
       const auto val = std::ranges::find_if(reading.unbound, [&](const Val* one) { return one->name.text == name; });
       if (val == reading.unbound.end()) return true;
-      const bool fits = give_value(**val, reading.cursor, scalar(bound.value), bound.location);
+      const bool fits = passes(give_value(**val, reading.cursor, view_, scalar(value), location));
       reading.unbound.erase(val);
       return fits;
     });
@@ -143,7 +130,7 @@ public:
       for (auto& [next, stop] : next_stops(std::move(reading))) {
         Cursor* owed = stop == Stop::event ? &next.cursor : first_owed(next);
         if (owed == nullptr) return std::nullopt;
-        if (!undone) undone = out_of_turn("MPI_Finalize", location, owed);
+        if (!undone) undone = out_of_turn("MPI_Finalize", location, owed, view_);
       }
     }
     if (!undone || is_partial_) give_up();
@@ -197,17 +184,17 @@ private:
       for (Reading& reading : readings_)
         std::erase(reading.placed, posted);
       std::erase_if(waits_, [&](const auto& wait) { return wait.first == posted; });
-      passed_posts_ = std::max(passed_posts_, posted->number + 1);
+      vals_.pass(posted->number);
       posted_.erase(std::ranges::find_if(posted_, [&](const Posted& one) { return &one == posted; }));
     }
   }
 
   /// Keeps the readings that pass.
-  void sift(const auto& passes) {
+  void sift(const auto& keeps) {
     reason_.reset();
     std::size_t kept = 0;
     for (Reading& reading : readings_) {
-      if (!passes(reading)) continue;
+      if (!keeps(reading)) continue;
       if (&reading != &readings_[kept]) readings_[kept] = std::move(reading);
       ++kept;
     }
@@ -228,72 +215,25 @@ private:
     reason_is_detail_ = is_detail;
   }
 
-  Diagnostic out_of_turn(const std::string& call, const Location& location, Cursor* next) const {
-    const int rank = *view_.rank;
-    if (next == nullptr) {
-      const Location& body = view_.protocol.body.location;
-      return {.code = Code::protocol_mismatch,
-              .message = fmt::format("rank {} reaches {}, but its part of the protocol is over", rank, call),
-              .location = location,
-              .notes = {{"the protocol ends here",
-                         {body.file, body.end_line, body.end_column - 1, body.end_line, body.end_column}}}};
-    }
-    const Expectations ends = expectations(*next, view_);
-    const std::string owed = ends.second ? "a message from the rank to itself, which needs both ends posted"
-                                         : describe(ends.first, *next, view_);
-    return {.code = Code::protocol_mismatch,
-            .message = fmt::format("rank {} reaches {}, but the protocol first has {}", rank, call, owed),
-            .location = location,
-            .notes = {next_step_note(*next, rank)}};
-  }
-
   void blame_order(const Posted& target, const Location& wait, Cursor* next) {
     if (reason_) return;
     const Operation& operation = target.operation;
     const bool is_blocking = wait == operation.location;
-    Diagnostic diagnostic = out_of_turn((is_blocking ? "" : "the wait for ") + describe(operation), wait, next);
+    Diagnostic diagnostic = out_of_turn((is_blocking ? "" : "the wait for ") + describe(operation), wait, next, view_);
     if (!is_blocking) diagnostic.notes.push_back({"posted here", operation.location});
     blame(std::move(diagnostic), false);
   }
 
-  bool give_value(const Val& val, Cursor& cursor, const Array& array, const Location& bound_at) {
-    Environment& names = cursor.environment;
-    const Slot slot = val.name.slot;
-    names.bind(slot, array);
-    if (view_.holds(names.meets(val.data, array)) != false) return true;
-    const std::string value = !names.is_array(slot) && names[slot].is_known() ? " = " + view_.shown(names[slot]) : "";
-    blame({.code = Code::refinement,
-           .message = fmt::format("on rank {}, `{}`{} is not of type `{}`", *view_.rank, val.name.text, value,
-                                  to_string(val.data)),
-           .location = bound_at,
-           .notes = {{"the protocol gives this type", val.data.location}}},
-          true);
-    return false;
-  }
-
-  /// The variable may have changed since, out of sight.
-  [[nodiscard]] Value current(const Bound& bound) const {
-    return bound.last_post >= passed_posts_ ? bound.value : Value();
+  /// Whether nothing is wrong.
+  bool passes(const std::optional<Diagnostic>& wrong) {
+    if (wrong) blame(*wrong, true);
+    return !wrong;
   }
 
   bool pass_val(Reading& reading) {
     const Val& val = std::get<Val>(reading.cursor.step().node);
-    const Value length = reading.cursor.environment.length(val.data).value_or(Value());
-    if (length == Value(1)) {
-      if (const auto bound = vals_.find(val.name.text); bound != vals_.end())
-        return give_value(val, reading.cursor, scalar(current(bound->second)), bound->second.location);
-      add_once(reading.unbound, &val);
-    }
-    Transfer elements;
-    Location bound_at;
-    for (auto bound = vals_.end();
-         (bound = vals_.find(element_name(val.name.text, std::ssize(elements.values)))) != vals_.end();) {
-      elements.values.push_back(current(bound->second));
-      bound_at = bound->second.location;
-    }
-    // With no element bound, only the length could be wrong, and that is the protocol's own.
-    if (elements.values.empty()) reading.cursor.environment.bind(val.name.slot, array_of(elements, length));
-    return elements.values.empty() || give_value(val, reading.cursor, array_of(elements, length), bound_at);
+    if (vals_.is_awaited(val, reading.cursor)) add_once(reading.unbound, &val);
+    return passes(vals_.give(val, reading.cursor, view_));
   }
 
   bool take_result(Reading& reading, const Operation& operation) {
@@ -303,9 +243,7 @@ private:
     });
     if (reading.last != operation.id) return true;
     reading.last.reset();
-    std::optional<Diagnostic> wrong = misfit_of_result(operation, reading.cursor, view_);
-    if (wrong) blame(*wrong, true);
-    return !wrong;
+    return passes(misfit_of_result(operation, reading.cursor, view_));
   }
 
   [[noreturn]] static void lose_at(const Cursor& cursor) {
@@ -382,9 +320,7 @@ private:
     if (!is_on_channel(posted.operation, expected, view_) || reading.has_placed(&posted)) return false;
     for (auto earlier = posted_.begin(); &*earlier != &posted; ++earlier)
       if (keep_order(earlier->operation, posted.operation) && !reading.has_placed(&*earlier)) return false;
-    std::optional<Diagnostic> wrong = misfit(posted.operation, cursor, view_);
-    if (wrong) blame(*wrong, true);
-    return !wrong;
+    return passes(misfit(posted.operation, cursor, view_));
   }
 
   /// Adds the readings in which a posted operation is this end of the event at the cursor. Uses `reading` up only if
@@ -493,9 +429,9 @@ private:
   bool is_partial_ = false;         ///< Some readings were left out, so the failure of the rest shows nothing.
   std::list<Posted> posted_;        ///< Those that some reading has not placed, in order.
   std::deque<std::pair<const Posted*, Location>> waits_;
-  std::size_t posts_ = 0, passed_posts_ = 0;
+  std::size_t posts_ = 0;
   int open_wildcards_ = 0;
-  std::map<std::string, Bound> vals_;
+  Vals vals_;
   std::optional<Diagnostic> reason_;
   bool reason_is_detail_ = false;
 };
@@ -506,7 +442,7 @@ Monitor::Monitor(Monitor&& other) noexcept = default;
 Monitor::~Monitor() = default;
 
 void Monitor::bind(const std::string& name, const Value& value, const Location& location, bool is_implicit) {
-  state_->follow([&] { state_->bind(name, {value, location}, is_implicit); });
+  state_->follow([&] { state_->bind(name, value, location, is_implicit); });
 }
 
 void Monitor::post(Operation operation) {

@@ -1,6 +1,6 @@
-#include "typechecker/protocol/alignment.h"
+#include "typechecker/protocol/conformance/alignment.h"
 
-#include "typechecker/protocol/guesses.h"
+#include "typechecker/protocol/conformance/guesses.h"
 
 #include <algorithm>
 
@@ -97,10 +97,7 @@ Term Alignment::resolved(Term term) const {
   return rewrite(term, [&](Term part) {
     const auto found = part.kind() == Kind::apply ? decisions_.find(part.symbol().id()) : decisions_.end();
     if (found == decisions_.end()) return part;
-    Substitution binding;
-    for (const Term parameter : found->second.parameters)
-      binding.emplace_back(parameter, part.operands()[binding.size()]);
-    return substitute(found->second.value, binding);
+    return substitute(found->second.value, pairs_of(found->second.parameters, part.operands()));
   });
 }
 
@@ -162,9 +159,7 @@ void Alignment::decide_result(const Freedom& freedom) {
   for (auto match = matches_.rbegin(); match != matches_.rend() && match->event == index; ++match) {
     const auto [value, count] = source_.result_of(match->source, event, is_array ? outline_.position : number(0));
     if (value.is_null()) return;
-    Substitution binding;
-    for (const Term variable : sites_[match->source].variables)
-      binding.emplace_back(variable, match->link.right.partner[binding.size()]);
+    const Substitution binding = pairs_of(sites_[match->source].variables, match->link.right.partner);
     const auto add = [&](Term& so_far, Term term) {
       term = substitute(term, binding);
       so_far = so_far.is_null() ? term : select(match->link.right.paired, term, so_far);

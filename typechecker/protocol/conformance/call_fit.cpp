@@ -1,4 +1,4 @@
-#include "typechecker/protocol/call_fit.h"
+#include "typechecker/protocol/conformance/call_fit.h"
 
 #include "protocol-lang/dialogue.h"
 #include "typechecker/proof/envelopes.h"

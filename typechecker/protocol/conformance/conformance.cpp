@@ -1,8 +1,8 @@
-#include "typechecker/protocol/conformance.h"
+#include "typechecker/protocol/conformance/conformance.h"
 
 #include "protocol-lang/printer.h"
 #include "typechecker/proof/edges.h"
-#include "typechecker/protocol/call_fit.h"
+#include "typechecker/protocol/conformance/call_fit.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -136,7 +136,7 @@ private:
     return result;
   }
 
-  /// Where `condition` holds, the protocol must not put the event `later` before `earlier`.
+  /// The protocol must not put the edge's later event before its earlier one.
   std::optional<Doubt> prove_not_reversed(const proof::Edge& edge) {
     for (const Match* first : matches_.at(edge.from)) {
       for (const Match* second : matches_.at(edge.to)) {
@@ -277,11 +277,10 @@ std::multimap<Location, Note> prove_conformance(const Outline& outline, proof::P
     if (!other.prove()) return other.steps_of_calls();
   }
   if (doubt) {
-    proof.obligations.fail(doubt->situation, std::array{doubt->step}, doubt->claim);
-    proof.obligations.failures.back().diagnostic.notes.push_back({doubt->in_protocol == outline.protocol.name.location
-                                                                      ? "no step of this protocol is left for it"
-                                                                      : "this part of the protocol",
-                                                                  doubt->in_protocol});
+    const bool is_extra = doubt->in_protocol == outline.protocol.name.location;
+    proof.obligations.fail(
+        doubt->situation, std::array{doubt->step}, doubt->claim, {},
+        {{is_extra ? "no step of this protocol is left for it" : "this part of the protocol", doubt->in_protocol}});
   }
   return first.steps_of_calls();
 }

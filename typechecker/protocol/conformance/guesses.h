@@ -1,6 +1,6 @@
 #pragma once
 
-#include "typechecker/protocol/alignment.h"
+#include "typechecker/protocol/conformance/alignment.h"
 
 namespace partypes::protocol {
 

@@ -1,4 +1,4 @@
-#include "typechecker/protocol/contract.h"
+#include "typechecker/protocol/conformance/contract.h"
 
 #include "protocol-lang/walk.h"
 #include "support/reject.h"
@@ -76,10 +76,8 @@ void prove_call(const Outline& contract, StepId call, int least_size, proof::Obl
   const std::array reached{instances.own(call)};
   const Term size = given.communicator.size;
   const auto require = [&](Term goal, const std::string& claim, const Location& place) {
-    const std::size_t failures = obligations.failures.size();
-    obligations.require(instances.happens(reached[0]), goal, reached, claim);
-    if (obligations.failures.size() > failures)
-      obligations.failures.back().diagnostic.notes.push_back({"the contract asks for it here", place});
+    obligations.require(instances.happens(reached[0]), goal, reached, claim,
+                        {{"the contract asks for it here", place}});
   };
   require(ge(size, number(least_size)) && precondition(contract, size, {}),
           fmt::format("`{}` is called by a group of a size that its contract covers", obligations.name_of(call)),

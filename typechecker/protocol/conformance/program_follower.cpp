@@ -1,5 +1,6 @@
-#include "typechecker/protocol/program_follower.h"
+#include "typechecker/protocol/conformance/program_follower.h"
 
+#include "program/scalars.h"
 #include "protocol-lang/resolve.h"
 #include "typechecker/proof/envelopes.h"
 #include "typechecker/proof/equations.h"
@@ -13,12 +14,7 @@ using proof::Instance;
 using proof::StepId;
 
 std::optional<ir::Scalar> integer_type(std::int64_t element) {
-  if (!holds_integers(element)) return std::nullopt;
-  const mpi::BasicType& type = *mpi::find_basic_type(element);
-  const bool is_unsigned =
-      type.kind == mpi::BasicType::Kind::unsigned_integer || type.kind == mpi::BasicType::Kind::logical;
-  return ir::Scalar{is_unsigned ? ir::Scalar::Kind::unsigned_integer : ir::Scalar::Kind::signed_integer,
-                    static_cast<std::uint8_t>(type.bytes)};
+  return holds_integers(element) ? scalar_of(*mpi::find_basic_type(element)) : std::nullopt;
 }
 
 const skeleton::Arrival* arrival_of(const skeleton::Collective& call, ir::Scalar type) {
@@ -62,20 +58,12 @@ StepId ProgramFollower::step_of(std::size_t site) const {
   return site < anchors_.size() ? anchors_[site].step : static_cast<StepId>(program_.steps.size() - 1);
 }
 
-std::vector<proof::Axis> ProgramFollower::axes_of(StepId step) const {
-  std::vector<proof::Axis> axes;
-  for (const skeleton::Frame& frame : instances_.step(step).frames)
-    axes.push_back({frame.loop, frame.counter,
-                    frame.counter.is_variable() ? program_.loops[frame.loop].trips - 1 : frame.counter});
-  return axes;
-}
-
 std::vector<proof::Site> ProgramFollower::sites() const {
   std::vector<proof::Site> all;
   for (const Anchor& anchor : anchors_) {
     const skeleton::Step& step = instances_.step(anchor.step);
     const Instance own = instances_.own(anchor.step);
-    proof::Site site{instances_.variables(anchor.step), axes_of(anchor.step), instances_.happens(own)};
+    proof::Site site{instances_.variables(anchor.step), instances_.axes(anchor.step), instances_.happens(own)};
     if (const auto* post = std::get_if<skeleton::Post>(&step.action)) {
       site.key = key_of(nullptr, own.rank, peer_of(instances_, own), post->payload.element, post->tag);
     } else {
@@ -116,7 +104,7 @@ std::optional<Instance> ProgramFollower::choose_binding(const std::string& name,
   const StepId step = after == steps.begin() ? *after : after[-1];
 
   Instance instance = instances_.own(step);
-  const std::vector<proof::Axis> axes = axes_of(step);
+  const std::vector<proof::Axis> axes = instances_.axes(step);
   for (Term& counter : instance.counters) {
     counter = so_far.transferred(counter, axes, scope);
     if (counter.is_null()) counter = number(0);
@@ -166,7 +154,7 @@ Term ProgramFollower::leader_of(const Freedom& split, std::size_t site, const Al
   if (!std::holds_alternative<skeleton::Collective>(step.action)) return {};
   const skeleton::Communicator& communicator = proof::communicator_of(step);
   const auto carried_over = [&](Term term) {
-    term = so_far.transferred(term, axes_of(step_of(site)), split.scope);
+    term = so_far.transferred(term, instances_.axes(step_of(site)), split.scope);
     return term.is_null() ? term : substitute(term, {{program_.rank, outline_.rank}});
   };
   const Term fellow = carried_over(communicator.member && is_fellow(program_, communicator, outline_.owner));

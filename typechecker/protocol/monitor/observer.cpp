@@ -1,4 +1,4 @@
-#include "typechecker/protocol/observer.h"
+#include "typechecker/protocol/monitor/observer.h"
 
 #include "protocol-lang/vocabulary.h"
 

@@ -1,8 +1,8 @@
-#include "typechecker/protocol/equivalence.h"
+#include "typechecker/protocol/equivalence/equivalence.h"
 
+#include "typechecker/protocol/equivalence/sampling.h"
+#include "typechecker/protocol/equivalence/subtyping.h"
 #include "typechecker/protocol/example.h"
-#include "typechecker/protocol/sampling.h"
-#include "typechecker/protocol/subtyping.h"
 
 #include <fmt/core.h>
 #include <set>

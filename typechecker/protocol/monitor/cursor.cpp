@@ -1,4 +1,4 @@
-#include "typechecker/protocol/cursor.h"
+#include "typechecker/protocol/monitor/cursor.h"
 
 #include "support/overloaded.h"
 #include "typechecker/protocol/reach.h"

@@ -1,5 +1,6 @@
-#include "typechecker/protocol/guesses.h"
+#include "typechecker/protocol/conformance/guesses.h"
 
+#include "support/add_once.h"
 #include "typechecker/proof/equations.h"
 
 #include <algorithm>
@@ -10,10 +11,6 @@ namespace {
 using namespace logic;
 
 constexpr std::size_t most_sites = 6;
-
-void add_once(std::vector<Term>& terms, Term term) {
-  if (std::ranges::count(terms, term) == 0) terms.push_back(term);
-}
 
 /// Where the rounds around a freedom pick a rank: a group's leader, or the sender of the first message.
 Term witness_of(const Outline& outline, const Freedom& freedom) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "typechecker/proof/prove.h"
-#include "typechecker/protocol/alignment.h"
+#include "typechecker/protocol/conformance/alignment.h"
 
 namespace partypes::protocol {
 
@@ -49,7 +49,6 @@ private:
     std::vector<proof::FamilyId> families;
   };
 
-  [[nodiscard]] std::vector<proof::Axis> axes_of(proof::StepId step) const;
   [[nodiscard]] std::optional<proof::Instance> choose_binding(const std::string& name, const Scope& scope,
                                                               std::size_t next_site, const Alignment& so_far) const;
 

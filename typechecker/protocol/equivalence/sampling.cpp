@@ -1,9 +1,10 @@
-#include "typechecker/protocol/sampling.h"
+#include "typechecker/protocol/equivalence/sampling.h"
 
 #include "protocol-lang/printer.h"
 #include "protocol-lang/resolve.h"
-#include "typechecker/protocol/fit.h"
-#include "typechecker/protocol/subtyping.h"
+#include "typechecker/protocol/equivalence/subtyping.h"
+#include "typechecker/protocol/monitor/fit.h"
+#include "typechecker/protocol/monitor/monitor.h"
 
 #include <algorithm>
 #include <fmt/core.h>

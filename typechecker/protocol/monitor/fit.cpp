@@ -1,4 +1,4 @@
-#include "typechecker/protocol/fit.h"
+#include "typechecker/protocol/monitor/fit.h"
 
 #include "protocol-lang/printer.h"
 #include "protocol-lang/vocabulary.h"
@@ -195,6 +195,12 @@ std::string describe_end(Operation::Kind kind, const std::string& peer) {
   return fmt::format(fmt::runtime(kind == Operation::Kind::send ? "a send to {}" : "a receive from {}"), peer);
 }
 
+std::string describe_step(const Expectation& expected, const Cursor& cursor, const Viewpoint& view) {
+  return expected.kind == Operation::Kind::collective
+             ? "`" + heading(cursor.step()) + "`"
+             : describe_end(expected.kind, "rank " + view.shown(expected.peer));
+}
+
 } // namespace
 
 Expectations expectations(Cursor& cursor, const Viewpoint& view) {
@@ -247,14 +253,24 @@ std::string describe(const Operation& operation) {
   return describe_end(operation.kind, operation.peer ? fmt::format("rank {}", *operation.peer) : "any rank");
 }
 
-std::string describe(const Expectation& expected, const Cursor& cursor, const Viewpoint& view) {
-  return expected.kind == Operation::Kind::collective
-             ? "`" + heading(cursor.step()) + "`"
-             : describe_end(expected.kind, "rank " + view.shown(expected.peer));
-}
-
-Note next_step_note(const Cursor& cursor, int rank) {
-  return {with_counters(fmt::format("rank {}'s next step in the protocol", rank), cursor), cursor.step().location};
+Diagnostic out_of_turn(const std::string& call, const Location& location, Cursor* next, const Viewpoint& view) {
+  const int rank = *view.rank;
+  if (next == nullptr) {
+    const Location& body = view.protocol.body.location;
+    return {.code = Code::protocol_mismatch,
+            .message = fmt::format("rank {} reaches {}, but its part of the protocol is over", rank, call),
+            .location = location,
+            .notes = {{"the protocol ends here",
+                       {body.file, body.end_line, body.end_column - 1, body.end_line, body.end_column}}}};
+  }
+  const Expectations ends = expectations(*next, view);
+  const std::string owed = ends.second ? "a message from the rank to itself, which needs both ends posted"
+                                       : describe_step(ends.first, *next, view);
+  return {.code = Code::protocol_mismatch,
+          .message = fmt::format("rank {} reaches {}, but the protocol first has {}", rank, call, owed),
+          .location = location,
+          .notes = {
+              {with_counters(fmt::format("rank {}'s next step in the protocol", rank), *next), next->step().location}}};
 }
 
 } // namespace partypes::protocol

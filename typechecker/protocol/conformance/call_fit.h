@@ -1,7 +1,7 @@
 #pragma once
 
-#include "typechecker/protocol/doubt.h"
-#include "typechecker/protocol/program_follower.h"
+#include "typechecker/protocol/conformance/doubt.h"
+#include "typechecker/protocol/conformance/program_follower.h"
 
 namespace partypes::protocol {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "typechecker/protocol/cursor.h"
-#include "typechecker/protocol/monitor.h"
+#include "typechecker/protocol/monitor/cursor.h"
+#include "typechecker/protocol/monitor/operation.h"
 
 /// Compares one posted operation with the step at which a rank's cursor stands.
 namespace partypes::protocol {
@@ -34,7 +34,7 @@ Array shared_value(const Operation& operation, int size);
 
 /// As in "a send to rank 2".
 std::string describe(const Operation& operation);
-std::string describe(const Expectation& expected, const Cursor& cursor, const Viewpoint& view);
-Note next_step_note(const Cursor& cursor, int rank);
+/// That the rank reaches `call` where the protocol has the step at `next`, or is over if that is null.
+Diagnostic out_of_turn(const std::string& call, const Location& location, Cursor* next, const Viewpoint& view);
 
 } // namespace partypes::protocol

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "simulator/observer.h"
-#include "typechecker/protocol/monitor.h"
+#include "typechecker/protocol/monitor/monitor.h"
 
 #include <map>
 

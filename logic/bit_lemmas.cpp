@@ -99,10 +99,6 @@ void Lemmas::describe_power_division(Term dividend, Term divisor) {
   }
   divide_powers(dividend, divisor);
   add_power_divisor(divisor);
-  // A step of a binomial tree changes one bit, so the bits below it are those of where it started.
-  for (const auto& [part, coefficient] : Linear(dividend).parts)
-    if (const Term start = dividend - part * coefficient; part.kind() == Kind::power_of_two && !start.as_constant())
-      scan({{start % divisor}});
   if (divisor.kind() == Kind::power_of_two) {
     // Dividing by `2^(k + 1)` is dividing by `2 * 2^k`, whose multiples can be compared with those of `2^k`.
     const Term exponent = divisor.operands()[0];

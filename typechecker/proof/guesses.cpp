@@ -67,18 +67,6 @@ std::vector<Axis> free_axes(const Site& site, const Site& other, const Equations
   return axes;
 }
 
-/// The exponent of the one power of two by which the site's key moves with its innermost loop, or null.
-Term stride_exponent(const Site& site) {
-  Term exponent;
-  for (const Term entry : site.key)
-    if (!entry.is_null() && !site.axes.empty() && site.axes.back().counter.is_variable())
-      for_each_subterm(entry, [&](Term part) {
-        if (part.kind() == Kind::power_of_two && mentions(part, site.axes.back().counter))
-          exponent = part.operands()[0];
-      });
-  return exponent;
-}
-
 } // namespace
 
 Guesser::Guesser(const Site& left, const Site& right) : left_(left), right_(right) {
@@ -180,8 +168,6 @@ std::vector<Equations> Guesser::guesses() const {
   std::vector<Equations> out;
   add_dealings(left_, right_, together, out);
   add_dealings(right_, left_, together, out);
-  if (const Term mine = stride_exponent(left_), theirs = stride_exponent(right_); !mine.is_null() && !theirs.is_null())
-    out.push_back(joined(together, {eq(mine, theirs)}));
   add_alignments(together, true, out);
   if (in_lockstep(0).empty()) return out;
   add_alignments(base, false, out);

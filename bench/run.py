@@ -178,7 +178,7 @@ class Bench:
 
         most = self.options.largest
         shapes = [("MPI calls", inputs.calls, most), ("functions of 10 lines", inputs.functions, most),
-                  ("nested helpers", inputs.nesting, most // 10), ("files", inputs.files, most // 10),
+                  ("nested helpers", inputs.nesting, most), ("files", inputs.files, most // 10),
                   ("protocol steps", inputs.protocol_steps, most)]
         rows = [row(name, n, [self.cost(self.write(make(count))) for count in tenths(n)]) for name, make, n in shapes]
         rows += [row(name, most, [cost(count) for count in tenths(most)])
@@ -205,8 +205,8 @@ class Bench:
                     for name in ITERATIONS} | {"generated": ([generated], 20)}
         programs |= {folder.name: (sorted(folder.glob("*.c")), 40) for folder in self.options.edit}
         print_table("From an edit to its diagnostics",
-                    ["program", "lines", "edits", "median", "90%", "memory after a tenth", "at the end",
-                     "a syntax error"],
+                    ["program", "lines", "edits", "diagnostics", "90%", "last word", "90%", "memory after a tenth",
+                     "at the end", "a comment", "a syntax error"],
                     [[name, sum(source.read_bytes().count(b"\n") for source in sources), edits,
                       *servers.editing(self.partypes, sources, edits)] for name, (sources, edits) in programs.items()])
 

@@ -37,6 +37,10 @@ class LanguageServer:
     def open(self, uri: str, text: str) -> None:
         self.send("textDocument/didOpen", {"textDocument": {"uri": uri, "version": 0, "text": text}})
 
+    def await_diagnostics(self, version: int) -> None:
+        while self.receive().get("params", {}).get("version") != version:
+            pass
+
     def await_verdict(self, uri: str) -> None:
         """The lens shows the verdict, so it is answered only after the final diagnostics."""
         self.send("textDocument/codeLens", {"textDocument": {"uri": uri}}, id=2)
@@ -48,10 +52,15 @@ class LanguageServer:
         return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
-def changed(text: str, choice: random.Random) -> str:
-    """`text` with 1 added to a number in its code, and a new line before that one."""
+def numbers_in(text: str) -> list[re.Match[str]]:
+    """Those of the code, outside comments, strings and directives."""
     tokens = re.finditer(r'(?s)/\*.*?\*/|//[^\n]*|"(?:\\.|[^"])*"|#[^\n]*|[\w.]+', text)
-    number = choice.choice([token for token in tokens if re.fullmatch(r"(0|[1-9]\d*)(\.\d*)?", token[0])])
+    return [token for token in tokens if re.fullmatch(r"(0|[1-9]\d*)(\.\d*)?", token[0])]
+
+
+def changed(text: str, choice: random.Random) -> str:
+    """`text` with 1 added to one of its numbers, and a new line before that one."""
+    number = choice.choice(numbers_in(text))
     whole, point, fraction = number[0].partition(".")
     line = text.rfind("\n", 0, number.start()) + 1
     return f"{text[:line]}\n{text[line:number.start()]}{int(whole) + 1}{point}{fraction}{text[number.end():]}"
@@ -59,30 +68,33 @@ def changed(text: str, choice: random.Random) -> str:
 
 def editing(command: Path, sources: list[Path], edits: int) -> list[str]:
     """Makes seeded edits to the files of one program, each to its original text. Gives the median and the 90th
-    percentile of the wait for the last word on an edit, the memory after a tenth of them and after all, and the median
-    wait for a syntax error."""
+    percentile of the wait for diagnostics and of that for the last word, the memory after a tenth of the edits and
+    after all, and the median waits after a new comment and after a syntax error."""
     server, choice = LanguageServer(command), random.Random(0)
     texts = {source.resolve().as_uri(): source.read_text(errors="replace") for source in sources}
     versions = itertools.count(1)
 
-    def wait_after(edit: Callable[[str], str]) -> float:
-        [uri] = choice.choices(list(texts), [len(re.findall(r"\b\d", text)) for text in texts.values()])
+    def waits_after(edit: Callable[[str], str]) -> tuple[float, float]:
+        [uri] = choice.choices(list(texts), [len(numbers_in(text)) for text in texts.values()])
         server.open(uri, texts[uri])
         server.await_verdict(uri)
-        text, started = edit(texts[uri]), time.perf_counter()
-        server.send("textDocument/didChange", {"textDocument": {"uri": uri, "version": next(versions)},
+        text, version, started = edit(texts[uri]), next(versions), time.perf_counter()
+        server.send("textDocument/didChange", {"textDocument": {"uri": uri, "version": version},
                                                "contentChanges": [{"text": text}]})
+        server.await_diagnostics(version)
+        first = time.perf_counter() - started
         server.await_verdict(uri)
-        waited = time.perf_counter() - started
+        last = time.perf_counter() - started
         server.send("textDocument/didClose", {"textDocument": {"uri": uri}})
-        return waited
+        return first, last
 
-    waits, memory = zip(*((wait_after(lambda text: changed(text, choice)), server.resident_mib())
-                          for _ in range(edits)))
-    error_waits = [wait_after(lambda text: text + "broken") for _ in range(9)]
+    firsts, lasts, memory = zip(*((*waits_after(lambda text: changed(text, choice)), server.resident_mib())
+                                  for _ in range(edits)))
+    others = [[waits_after(start.__add__)[0] for _ in range(9)] for start in ("// A comment.\n", "broken ")]
     server.process.communicate()
-    return [milliseconds(statistics.median(waits)), milliseconds(sorted(waits)[edits * 9 // 10]),
-            f"{memory[edits // 10]:.0f} MB", f"{memory[-1]:.0f} MB", milliseconds(statistics.median(error_waits))]
+    return [*(milliseconds(sorted(waits)[edits * tenths // 10]) for waits in (firsts, lasts) for tenths in (5, 9)),
+            f"{memory[edits // 10]:.0f} MB", f"{memory[-1]:.0f} MB",
+            *(milliseconds(statistics.median(waits)) for waits in others)]
 
 
 def playground_wait(command: Path, program: str, protocol: str, size: int, repeats: int) -> str:

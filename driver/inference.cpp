@@ -72,7 +72,7 @@ std::optional<Note> propose(const CheckRequest& request, const ir::Program& slic
 void infer_protocol(const CheckRequest& request, const ir::Program& sliced, CheckResult& result) {
   CheckRequest recheck = request;
   recheck.protocol = "<inferred>";
-  recheck.infer_protocol = recheck.hunts_faults = false;
+  recheck.infer_protocol = recheck.is_thorough = false;
   recheck.recorded_events = 0;
   recheck.smt_folder.reset();
   const std::optional<Note> obstacle = propose(request, sliced, result.entry, [&](const std::string& text) {

@@ -76,19 +76,19 @@ private:
 
 } // namespace
 
-std::optional<CheckResult> PastResults::find(const frontend::Fingerprint& slice, bool needs_hunt) {
+std::optional<CheckResult> PastResults::find(const frontend::Fingerprint& slice, bool is_thorough) {
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(entries_, slice.hash, [](const Entry& entry) { return entry.slice.hash; });
   if (found == entries_.end()) return std::nullopt;
   entries_.splice(entries_.begin(), entries_, found);
-  if (needs_hunt && !found->was_hunted && found->result.verdict == Verdict::unknown) return std::nullopt;
+  if (is_thorough && !found->was_thorough && found->result.verdict == Verdict::unknown) return std::nullopt;
   return Mover(found->slice.places, slice.places).moved(found->result);
 }
 
-void PastResults::add(frontend::Fingerprint slice, const CheckResult& result, bool was_hunted) {
+void PastResults::add(frontend::Fingerprint slice, const CheckResult& result, bool was_thorough) {
   const std::scoped_lock lock(mutex_);
   entries_.remove_if([&](const Entry& entry) { return entry.slice.hash == slice.hash; });
-  entries_.push_front({std::move(slice), result, was_hunted});
+  entries_.push_front({std::move(slice), result, was_thorough});
   if (entries_.size() > most_entries) entries_.pop_back();
 }
 

@@ -12,16 +12,16 @@ namespace partypes {
 /// May be shared between threads.
 class PastResults {
 public:
-  /// The result of a slice with this hash, moved to the new places. With `needs_hunt`, an `unknown` counts only if
-  /// faults were hunted.
-  std::optional<CheckResult> find(const frontend::Fingerprint& slice, bool needs_hunt);
-  void add(frontend::Fingerprint slice, const CheckResult& result, bool was_hunted);
+  /// The result of a slice with this hash, moved to the new places. A thorough check takes no `unknown` from one that
+  /// was not.
+  std::optional<CheckResult> find(const frontend::Fingerprint& slice, bool is_thorough);
+  void add(frontend::Fingerprint slice, const CheckResult& result, bool was_thorough);
 
 private:
   struct Entry {
     frontend::Fingerprint slice;
     CheckResult result;
-    bool was_hunted = false;
+    bool was_thorough = false;
   };
 
   std::mutex mutex_;

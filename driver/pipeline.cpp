@@ -83,12 +83,12 @@ public:
   void run() {
     if (!request_.past_results || request_.infer_protocol || !contracts_.empty()) return check_afresh();
     frontend::Fingerprint slice = frontend::fingerprint_of(program_, question());
-    if (std::optional<CheckResult> past = request_.past_results->find(slice, request_.hunts_faults)) {
+    if (std::optional<CheckResult> past = request_.past_results->find(slice, request_.is_thorough)) {
       result_ = std::move(*past);
       return;
     }
     check_afresh();
-    if (!ran_out_of_time_) request_.past_results->add(std::move(slice), result_, request_.hunts_faults);
+    if (!ran_out_of_time_) request_.past_results->add(std::move(slice), result_, request_.is_thorough);
   }
 
 private:
@@ -129,7 +129,7 @@ private:
     if (is_proved_) {
       for (const int size : smallest_sizes_)
         search_.glance_at(size);
-    } else if (request_.hunts_faults && !request_.entry && !search_.failing_size()) {
+    } else if (request_.is_thorough && !request_.entry && !search_.failing_size()) {
       search_.hunt(suspects_);
     }
     if (search_.failing_size()) search_.shrink();
@@ -161,7 +161,7 @@ private:
     warnings_ = skeleton.warnings;
     result_.assumptions = skeleton.assumptions;
 
-    proof::Proof proof(skeleton, solver);
+    proof::Proof proof(skeleton, solver, {.stops_at_first_failure = !request_.is_thorough});
     if (protocol_ && reasons_.empty()) reasons_ = protocol_->prove(proof);
     std::ranges::move(contracts_.prove(program_, proof), std::back_inserter(reasons_));
     for (const proof::Failure& failure : proof.obligations.failures) {

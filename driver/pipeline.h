@@ -28,7 +28,9 @@ struct CheckRequest {
   std::map<std::string, std::string> unsaved; ///< Text that stands in for a file, by path.
   bool from_size_one = false;
   bool infer_protocol = false;
-  bool hunts_faults = true;      ///< Without a proof, simulates many sizes; otherwise only the smallest, briefly.
+  /// Where the proof fails, finds further obstacles and simulates many sizes. Otherwise it stops at the first, and
+  /// simulates only the smallest size, briefly.
+  bool is_thorough = true;
   bool confine_includes = false; ///< Only `unsaved` files and the system's and MPI's headers may be read.
   Budget budget;
   std::shared_ptr<frontend::Cache> cache;

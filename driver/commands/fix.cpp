@@ -41,9 +41,9 @@ std::optional<Fix> best_fix(CheckRequest request, const CheckResult& result, dou
 
 void suggest_fix(const CheckRequest& request, ProgramReport& report, double time_limit) {
   if (report.status != Verdict::fault || !is_small(request)) return;
-  CheckRequest proof_only = request;
-  proof_only.hunts_faults = false;
-  const auto fix = best_fix(proof_only, report.result, time_limit, rechecks_for_suggestion);
+  CheckRequest hasty = request;
+  hasty.is_thorough = false;
+  const auto fix = best_fix(hasty, report.result, time_limit, rechecks_for_suggestion);
   if (fix && fix->outcome.verdict == Verdict::proved) report.suggestion = "--fix would " + to_text(*fix);
 }
 

@@ -146,15 +146,15 @@ CheckResult Analyses::check_patiently(const CheckRequest& request, Clock::time_p
 }
 
 /// Syntax errors and plain faults are found before the proof starts, so after a while the old one is taken back. In the
-/// same way, what stopped the proof is shown while the hunt for a fault goes on.
+/// same way, the first obstacle to the proof is shown while the thorough check goes on.
 CheckResult Analyses::recheck(Analysis& analysis) {
   const Clock::time_point impatient = Clock::now() + patience_;
-  CheckRequest proof_only = analysis.request;
-  proof_only.hunts_faults = false;
-  CheckResult first = check_patiently(proof_only, impatient, [&] {
+  CheckRequest hasty = analysis.request;
+  hasty.is_thorough = false;
+  CheckResult first = check_patiently(hasty, impatient, [&] {
     if (analysis.result.verdict == Verdict::fault || analysis.result.verdict == Verdict::bad_input) show(analysis, {});
   });
-  if (first.verdict != Verdict::unknown || analysis.request.entry) return first;
+  if (first.verdict != Verdict::unknown) return first;
   return check_patiently(analysis.request, impatient, [&] { show(analysis, first); });
 }
 

@@ -1,5 +1,6 @@
 #include "program/summariser/loops.h"
 
+#include "program/ir_walk.h"
 #include "program/summariser/flags.h"
 #include "program/summariser/trips.h"
 
@@ -17,6 +18,14 @@ constexpr std::int64_t symbolic_context = -1, idle_context = -2;
 Machine::Destination end_of(const ir::Loop& loop) { return {Machine::Destination::Kind::label, loop.label}; }
 
 Term in_iteration(Term term, Term counter, Term value) { return substitute(term, {{counter, value}}); }
+
+/// The integer to which the body's last statement adds, as in the step of a `for`.
+std::optional<Slot> stepped_variable(const ir::Loop& loop) {
+  const auto* step = loop.body.empty() ? nullptr : std::get_if<ir::Assign>(&loop.body.back().node);
+  const auto* sum = step != nullptr ? ir::as<ir::Binary>(step->value) : nullptr;
+  const auto* read = sum != nullptr && is_integer(step->value->type) ? ir::as<ir::Read>(sum->left) : nullptr;
+  return read != nullptr && read->variable == step->variable ? std::optional(step->variable) : std::nullopt;
+}
 
 /// Moves each test for zero of a choice into its arms, where what is known of a flag can settle it.
 Term on_each_arm(Term condition) {
@@ -82,6 +91,9 @@ Loops::Analysis Loops::analyse(const ir::Loop& loop, Polls polls) {
   enter_symbolic(analysis.counter, polls);
   m.place.is_emitting = m.place.may_spin = false;
   Shape& shape = shapes_[m.place.context];
+  // A pass in which the counter is still a constant would only unroll the inner loops, at three times the cost.
+  if (const std::optional<Slot> stepped = stepped_variable(loop); stepped && !m.state.variables.get(*stepped).is_null())
+    shape.variables.try_emplace(*stepped, m.describe(*stepped));
   const State entry = m.state;
   const Machine::Mark start = m.mark();
   const std::size_t gaps = m.skeleton.gaps.size();

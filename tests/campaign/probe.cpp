@@ -31,7 +31,7 @@ std::string_view rule_answer(const ir::Program& program, std::optional<proof::Ob
     skeleton::Skeleton skeleton = summarise(program, solver, budget);
     const logic::Solver::Assumption in_range(
         solver, within(skeleton.size, number(2), number(logic::Integer{INT_MAX} + 1)) && skeleton.sizes);
-    if (!proof::Proof(skeleton, solver, waived).holds() || !skeleton.gaps.empty()) return "fails";
+    if (!proof::Proof(skeleton, solver, {waived}).holds() || !skeleton.gaps.empty()) return "fails";
     const auto is_of_buffers = [](const std::string& assumption) { return assumption.starts_with("buffers "); };
     return std::ranges::any_of(skeleton.assumptions, is_of_buffers) ? "holds-if-buffers-fit" : "holds";
   } catch (const OutOfTime&) {

@@ -26,7 +26,7 @@ struct EchoChecker {
   CheckResult operator()(const CheckRequest& request) {
     const std::string text = request.unsaved.at(request.files[0]);
     if (text == "throw") throw std::runtime_error("broken");
-    if (text == "unproved" && !request.hunts_faults) return {.diagnostics = {{.message = text}}};
+    if (text == "unproved" && !request.is_thorough) return {.diagnostics = {{.message = text}}};
     if (text == "slow" || text == "unproved") {
       started.put(text);
       while (!*request.budget.cancelled)
@@ -137,7 +137,7 @@ TEST_CASE("an old fault is taken back while a slow check runs") {
   session.replace("a.c", 3, "the end");
 }
 
-TEST_CASE("what stopped the proof is shown while a slow hunt for a fault runs") {
+TEST_CASE("the first obstacle to a proof is shown while a slow, thorough check runs") {
   EchoSession session(std::chrono::milliseconds(1));
   session.open("a.c", "unproved");
   CHECK(session.echoed() == "unproved");

@@ -140,7 +140,7 @@ private:
 
 std::vector<Edge> required_edges(const Obligations& obligations, const Events& events,
                                  std::span<const FamilyId> families, std::size_t depth) {
-  return EdgeBuilder(obligations.instances, events, families, depth).run(obligations.waived);
+  return EdgeBuilder(obligations.instances, events, families, depth).run(obligations.options.waived);
 }
 
 } // namespace partypes::proof

@@ -216,7 +216,8 @@ private:
     const Seeker seeker = std::move(open_.front());
     open_.pop_front();
     const auto is_dead = [&](std::size_t depth) { return obligations_.solver.proves(!left_over(seeker, depth)); };
-    if (obligations_.waived == Obligation::once || (!obligations_.is_exhausted() && (is_dead(0) || is_dead(SIZE_MAX))))
+    if (obligations_.options.waived == Obligation::once ||
+        (!obligations_.is_exhausted() && (is_dead(0) || is_dead(SIZE_MAX))))
       return;
     const std::string name = obligations_.name_of(seeker.step);
     const std::string claim = seeker.is_collective()        ? "all ranks call this " + name + " equally often"

@@ -16,13 +16,15 @@ constexpr std::size_t hopeful_effort = 60'000'000, hopeless_effort = 8'000'000, 
 
 } // namespace
 
-Obligations::Obligations(const skeleton::Skeleton& program, Solver& solver, std::optional<Obligation> waived)
-    : instances(program), facts(instances, solver), solver(solver), waived(waived),
+Obligations::Obligations(const skeleton::Skeleton& program, Solver& solver, Options options)
+    : instances(program), facts(instances, solver), solver(solver), options(options),
       most_effort_(effort() + hopeful_effort + hopeful_effort_per_step * program.steps.size()) {
   if (!program.gaps.empty()) lose_hope();
 }
 
-void Obligations::lose_hope() { most_effort_ = std::min(most_effort_, effort() + hopeless_effort); }
+void Obligations::lose_hope() {
+  most_effort_ = std::min(most_effort_, options.stops_at_first_failure ? 0 : effort() + hopeless_effort);
+}
 
 bool Obligations::holds(Term premise, Term goal, std::span<const Instance> reached) {
   const Term violation = premise && !goal;
@@ -45,11 +47,12 @@ void Obligations::fail(Term situation, std::span<const StepId> steps, const std:
   const skeleton::Skeleton& program = instances.program();
   const skeleton::Step& step = instances.step(steps[0]);
   unproved.insert(steps.begin(), steps.end());
-  lose_hope();
   const auto same_place = [&](const Failure& earlier) { return earlier.diagnostic.location == step.location; };
   // What was not even tried would only hide the cause.
-  if (std::ranges::any_of(failures, same_place) || (is_exhausted() && !failures.empty())) return;
+  if (std::ranges::any_of(failures, same_place) || (is_exhausted() && !(failures.empty() && program.gaps.empty())))
+    return;
   if (is_exhausted()) help = "the proof reached its limit of work here; check the routines one at a time with --entry";
+  lose_hope();
 
   Failure failure{steps[0], {Severity::warning, Code::unproved, "cannot prove that " + claim, step.location}};
   std::vector<Note>& notes = failure.diagnostic.notes;

@@ -9,6 +9,11 @@ enum class Obligation : std::uint8_t { once, fit, nothing_owed, no_overtaking };
 
 inline constexpr std::size_t most_calls_named = 5; ///< In one failure.
 
+struct Options {
+  std::optional<Obligation> waived;    ///< Only the testing campaign sets this, to show that it would notice.
+  bool stops_at_first_failure = false; ///< Otherwise it goes on for a while, to prove the other calls.
+};
+
 /// Something that was not proved. Only the simulator can tell whether it is a fault.
 struct Failure {
   StepId step = 0;
@@ -19,7 +24,7 @@ struct Failure {
 /// What all parts of a proof share, and where they report what they could not show.
 class Obligations {
 public:
-  Obligations(const skeleton::Skeleton& program, logic::Solver& solver, std::optional<Obligation> waived = {});
+  Obligations(const skeleton::Skeleton& program, logic::Solver& solver, Options options = {});
 
   /// Whether `goal` follows from `premise` and the facts known where all of `reached` are reached.
   bool holds(Term premise, Term goal, std::span<const Instance> reached);
@@ -39,7 +44,7 @@ public:
   Instances instances;
   Facts facts;
   logic::Solver& solver;
-  std::optional<Obligation> waived; ///< Only the testing campaign sets this, to show that it would notice.
+  Options options;
   std::vector<Failure> failures;
   std::set<StepId> unproved;
   std::set<std::string> assumptions; ///< Besides the skeleton's.

@@ -55,8 +55,8 @@ void check_trust(Obligations& obligations) {
 
 } // namespace
 
-Proof::Proof(skeleton::Skeleton& program, logic::Solver& solver, std::optional<Obligation> waived)
-    : obligations(program, solver, waived) {
+Proof::Proof(skeleton::Skeleton& program, logic::Solver& solver, Options options)
+    : obligations(program, solver, options) {
   fuse_probes(program, obligations);
   for (FarmShape& shape : find_farms(obligations.instances))
     farms.emplace_back(std::move(shape), program);
@@ -65,7 +65,7 @@ Proof::Proof(skeleton::Skeleton& program, logic::Solver& solver, std::optional<O
   for (Farm& farm : farms)
     farm.prove(events, obligations);
   check_trust(obligations);
-  if (waived != Obligation::fit) prove_fit(events, obligations);
+  if (options.waived != Obligation::fit) prove_fit(events, obligations);
   prove_checks(obligations);
   prove_fences(races, events, obligations);
   prove_readiness(events, obligations);

@@ -10,7 +10,7 @@ namespace partypes::proof {
 /// It defines the skeleton's `Arrival` symbols and fuses each probe with its receive, so a skeleton is proved once.
 class Proof {
 public:
-  Proof(skeleton::Skeleton& program, logic::Solver& solver, std::optional<Obligation> waived = {});
+  Proof(skeleton::Skeleton& program, logic::Solver& solver, Options options = {});
 
   /// Whether no run has a fault, provided that the skeleton has no gaps.
   [[nodiscard]] bool holds() const { return obligations.failures.empty(); }

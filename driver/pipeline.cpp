@@ -172,6 +172,7 @@ private:
       result_.assumptions.push_back(assumption);
     result_.calls = report_calls(program_, proof);
     if (protocol_) protocol_->add_steps(result_.calls);
+    if (!reasons_.empty() && !request_.is_thorough) return;
     if (!proof::can_run_through(skeleton, solver) || !solver.possible(range)) {
       reasons_.insert(reasons_.begin(), nothing_left());
       return;

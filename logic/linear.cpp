@@ -152,8 +152,8 @@ Term number(Integer value) {
   return unrepresentable("huge_number", {number(value >> 64), number(static_cast<std::uint64_t>(value))});
 }
 
-Term operator+(Term a, Term b) { return sum_of(0, {{{a, 1}, {b, 1}}}); }
-Term operator-(Term a, Term b) { return sum_of(0, {{{a, 1}, {b, -1}}}); }
+Term operator+(Term a, Term b) { return b.as_constant() == 0 ? as_integer(a) : sum_of(0, {{{a, 1}, {b, 1}}}); }
+Term operator-(Term a, Term b) { return b.as_constant() == 0 ? as_integer(a) : sum_of(0, {{{a, 1}, {b, -1}}}); }
 Term operator-(Term a) { return scaled(a, -1); }
 
 Term operator*(Term a, Term b) {

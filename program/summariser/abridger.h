@@ -24,7 +24,7 @@ private:
   Symbols& symbols_;
   Ranges& ranges_;
   std::vector<std::uint32_t> tree_sizes_; ///< By term; 0 until known.
-  std::unordered_map<Term, Term> names_;
+  logic::Results names_;
   std::size_t effort_ = 0; ///< The total size of the terms seen so far.
 };
 

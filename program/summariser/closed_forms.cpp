@@ -128,6 +128,7 @@ Term Recurrence::one_of_few(Cell& cell, Term update) {
     value = select(eq(which, number(static_cast<Integer>(i))) && gt(counter_, number(0)), values[i], value);
   return value;
 }
+
 Term Recurrence::bounded_unknown(Cell& cell, Term update) {
   Ranges& ranges = world_.ranges;
   const Range type = range_of(cell.type);
@@ -173,6 +174,7 @@ Term Recurrence::echoed(Cell& cell, Term update) {
   guessed_.push_back(&cell);
   return cell.initial + counter_ * (own - cell.placeholder);
 }
+
 Term Recurrence::closed_form(Cell& cell, Term update) {
   if (!mentions(update, cell.placeholder)) {
     const Term previous = in_iteration(update, counter_ - 1);

@@ -29,7 +29,7 @@ private:
   const Layer* below_ = nullptr; ///< If set, this layer differs from it only within `changed_`.
   Range changed_;
   mutable Term identity_;
-  mutable std::unordered_map<std::uint64_t, Term> reads_;
+  mutable llvm::SmallDenseMap<std::uint64_t, Term, 2> reads_;
 };
 
 struct Object {

@@ -10,7 +10,7 @@ Recurrence::Cell& Recurrence::add_cell(Cell cell) {
   const Traits traits{.source = Traits::Source::placeholder, .range = range_of(cell.type), .pointees = cell.pointees};
   cell.placeholder = world_.symbols.make(cell.name, traits)(counters_);
   Cell& added = cells_.emplace_back(std::move(cell));
-  by_placeholder_.emplace(added.placeholder, &added);
+  by_placeholder_.try_emplace(added.placeholder, &added);
   return added;
 }
 

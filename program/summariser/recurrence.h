@@ -162,7 +162,7 @@ private:
   bool may_guess_ = false;
   std::map<Slot, Cell*> variables_;
   std::map<ObjectId, Array> arrays_;
-  std::unordered_map<Term, Cell*> by_placeholder_;
+  llvm::DenseMap<Term, Cell*> by_placeholder_;
   std::unordered_map<std::uint32_t, std::pair<ObjectId, ir::Scalar>> by_element_;
 };
 

@@ -21,7 +21,7 @@ Symbols::Symbols() {
 
 Symbol Symbols::make(std::string name, Traits traits) {
   const Symbol symbol = Symbol::fresh(std::move(name));
-  traits_.emplace(symbol.id(), std::move(traits));
+  this->traits(symbol) = std::move(traits);
   return symbol;
 }
 
@@ -58,8 +58,12 @@ std::vector<Term> Symbols::parameters(std::size_t arity) {
 
 const Traits& Symbols::traits(Symbol symbol) const {
   static const Traits unknown{Traits::Source::exact};
-  const auto found = traits_.find(symbol.id());
-  return found == traits_.end() ? unknown : found->second;
+  return symbol.id() < traits_.size() ? traits_[symbol.id()] : unknown;
+}
+
+Traits& Symbols::traits(Symbol symbol) {
+  if (symbol.id() >= traits_.size()) traits_.resize(symbol.id() + std::size_t{1}, {Traits::Source::exact});
+  return traits_[symbol.id()];
 }
 
 bool Symbols::uses(Term term, Traits::Source source) const {
@@ -144,6 +148,7 @@ std::vector<Term> Dependence::arguments(std::span<const Term> rest) const {
   all.insert(all.end(), rest.begin(), rest.end());
   return all;
 }
+
 std::vector<Term> prefixed(Term first, std::span<const Term> rest) {
   std::vector<Term> all{first};
   all.insert(all.end(), rest.begin(), rest.end());
@@ -187,6 +192,7 @@ Term without_arms(Term term, const std::function<bool(Term)>& drops) {
   const Term left = rest(term);
   return left.is_null() ? term : left;
 }
+
 Term pruned(Term term) {
   constexpr std::size_t max_choices = 12;
   if (term.kind() != Kind::select || has_many_choices(term, max_choices)) return term;

@@ -3,6 +3,7 @@
 #include "logic/term_map.h"
 #include "program/summariser/state.h"
 
+#include <deque>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -76,7 +77,7 @@ public:
   std::vector<Term> parameters(std::size_t arity);
 
   [[nodiscard]] const Traits& traits(Symbol symbol) const;
-  Traits& traits(Symbol symbol) { return traits_[symbol.id()]; }
+  Traits& traits(Symbol symbol);
   /// Whether `term` applies a symbol from this source.
   [[nodiscard]] bool uses(Term term, Traits::Source source) const;
 
@@ -92,11 +93,11 @@ public:
   [[nodiscard]] bool is_leader(Term term) const { return leaders_.contains(term); }
 
 private:
-  std::unordered_map<std::uint32_t, Traits> traits_;
-  std::map<std::string, Symbol> shared_;
+  std::deque<Traits> traits_; ///< By the symbols' ids.
+  std::unordered_map<std::string, Symbol> shared_;
   std::vector<Term> parameters_;
-  std::unordered_set<Term> leaders_;
-  std::unordered_map<Term, bool> pointers_;
+  logic::TermSet leaders_;
+  logic::TermMap<bool> pointers_;
 };
 
 /// What some terms depend on, for a symbol that is to stand for them.

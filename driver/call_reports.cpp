@@ -30,9 +30,7 @@ void add_unreached(const ir::Program& program, const std::map<Location, std::str
   for (const ir::Function& function : program.functions) {
     if (!function.body) continue;
     ir::for_each_statement(*function.body, [&](const ir::Statement& statement) {
-      const auto* call = std::get_if<ir::Call>(&statement.node);
-      const auto* callee = call != nullptr ? ir::as<ir::FunctionAddress>(call->callee) : nullptr;
-      const mpi::Function* row = callee != nullptr ? program.functions[callee->function].mpi : nullptr;
+      const mpi::Function* row = mpi_function_of(program, statement);
       const Location& place = statement.location;
       if (row == nullptr || reports.contains(place) ||
           !(row->is_collective || row->operation == mpi::Operation::message))

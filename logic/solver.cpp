@@ -30,7 +30,7 @@ struct Solver::State {
   };
   /// Past this, a program is far from a proof, and only what needs no search is still settled.
   static constexpr std::size_t most_unrewarded = 30'000'000;
-  static constexpr std::size_t effort_per_z3_unit = 4;
+  static constexpr std::size_t effort_per_z3_unit = 4, most_terms_in_z3 = 20'000;
   static constexpr Context query_context = ~Context{0};
   static constexpr int most_rounds = 60;
   /// Z3 gets lost among many lemmas, and the simplest come first.
@@ -53,7 +53,6 @@ struct Solver::State {
   std::vector<Term> abstracted; ///< The operations of the last query that reached Z3.
   Sampler sampler;
   std::int64_t futile_work = 0;
-  std::int64_t last_work = 0;
   std::size_t unrewarded_effort = 0; ///< Of all queries that proved nothing.
   std::string dump_folder;
   int dumped = 0;
@@ -93,7 +92,10 @@ struct Solver::State {
 
   /// Leaves Z3 holding the assumptions, `condition`, and the lemmas of those and of `wanted`.
   void pose(Term condition, std::span<const Term> wanted) {
-    if (!z3) z3.emplace();
+    if (!z3 || z3->terms() > most_terms_in_z3) {
+      keep_scopes(0);
+      z3.emplace();
+    }
     const auto shared = std::ranges::mismatch(scopes, assumed, {}, &Scope::context, &Assumed::context);
     keep_scopes(static_cast<std::size_t>(shared.in1 - scopes.begin()));
     while (scopes.size() < assumed.size())
@@ -155,10 +157,10 @@ struct Solver::State {
     const std::size_t start = effort();
     pose(condition, wanted);
     abstracted.assign(lemmas.abstracted().begin(), lemmas.abstracted().end());
+    const std::int64_t work_before = z3->work();
     Satisfiability result = z3->check();
     if (result == Satisfiability::satisfiable && !model_is_exact(abstracted)) result = refine(condition, wanted);
-    const std::int64_t before = std::exchange(last_work, z3->work());
-    add_effort(static_cast<std::size_t>(last_work - before) * effort_per_z3_unit);
+    add_effort(static_cast<std::size_t>(z3->work() - work_before) * effort_per_z3_unit);
     if (result != Satisfiability::unsatisfiable) unrewarded_effort += effort() - start;
     return recorded(result);
   }

@@ -50,6 +50,8 @@ public:
     return done_.at(term);
   }
 
+  [[nodiscard]] std::size_t size() const { return done_.size(); }
+
 private:
   Z3_ast numeral(Integer value) {
     const auto small = static_cast<std::int64_t>(value);
@@ -284,6 +286,8 @@ std::optional<Integer> Z3Session::value_of(Term term) {
   if (!Z3_is_numeral_ast(state.z3, value)) return std::nullopt;
   return parse_integer(Z3_get_numeral_string(state.z3, value));
 }
+
+std::size_t Z3Session::terms() const { return state_->translate.size(); }
 
 std::int64_t Z3Session::work() {
   Z3_context z3 = state_->z3;

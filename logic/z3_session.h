@@ -23,8 +23,10 @@ public:
   std::optional<Integer> value_of(Term term);
   /// The last query, as SMT-LIB.
   std::string last_query();
-  /// Z3's count of its own work, which does not depend on load.
+  /// Z3's count of its own work, which does not depend on load. Other sessions add to it, so only differences count.
   std::int64_t work();
+  /// How many terms it has seen. It keeps them all, and each check costs more for that.
+  [[nodiscard]] std::size_t terms() const;
 
 private:
   struct State;

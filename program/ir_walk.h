@@ -14,6 +14,18 @@ template <class Node> Expr make(Scalar type, Node node) {
 /// Null unless the expression is of this kind.
 template <class Node> const Node* as(const Expr& expression) { return std::get_if<Node>(&expression->node); }
 
+/// Null unless the statement calls a function by its name.
+inline const FunctionAddress* direct_callee(const Statement& statement) {
+  const auto* call = std::get_if<Call>(&statement.node);
+  return call != nullptr ? as<FunctionAddress>(call->callee) : nullptr;
+}
+
+/// Null unless the statement calls an MPI function by its name.
+inline const mpi::Function* mpi_function_of(const Program& program, const Statement& statement) {
+  const FunctionAddress* callee = direct_callee(statement);
+  return callee != nullptr ? program.functions[callee->function].mpi : nullptr;
+}
+
 template <class AnyExpression, class Visit> void for_each_operand(AnyExpression& expression, Visit&& visit) {
   if (auto* load = std::get_if<Load>(&expression.node)) {
     visit(load->address);

@@ -28,11 +28,6 @@ void rename(ir::Expr& expression, const Renaming& renaming) {
   expression = std::make_shared<const ir::Expression>(std::move(copy));
 }
 
-const ir::FunctionAddress* direct_callee(const ir::Statement& statement) {
-  const auto* call = std::get_if<ir::Call>(&statement.node);
-  return call != nullptr ? ir::as<ir::FunctionAddress>(call->callee) : nullptr;
-}
-
 class Specialiser {
 public:
   explicit Specialiser(ir::Program& program) : program_(program), facts_(program.functions.size()) {}

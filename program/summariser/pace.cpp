@@ -7,7 +7,7 @@ namespace partypes::summariser {
 namespace {
 
 // In `logic::effort`.
-constexpr std::size_t least_allowance = 6'000'000, allowance_per_statement = 8;
+constexpr std::size_t least_allowance = 6'000'000, allowance_per_statement = 8, allowance_per_mpi_call = 2000;
 /// What one piece of local code may cost in all, once the allowance is used up.
 constexpr std::size_t costly = 30'000;
 /// Multiples of the allowance.
@@ -20,7 +20,10 @@ constexpr std::size_t max_local_statements = 4000, max_wrapper_statements = 40;
 Pace::Pace(const ir::Program& program) : start_(logic::effort()), allowance_(least_allowance) {
   for (const ir::Function& function : program.functions)
     if (function.body)
-      ir::for_each_statement(*function.body, [this](const ir::Statement&) { allowance_ += allowance_per_statement; });
+      ir::for_each_statement(*function.body, [&](const ir::Statement& statement) {
+        allowance_ +=
+            ir::mpi_function_of(program, statement) != nullptr ? allowance_per_mpi_call : allowance_per_statement;
+      });
 }
 
 std::size_t Pace::work() const { return logic::effort() - start_ + other_work_; }

@@ -1,3 +1,4 @@
+#include "logic/effort.h"
 #include "logic/lemmas.h"
 #include "logic/sampler.h"
 #include "logic/solver.h"
@@ -215,4 +216,15 @@ TEST_CASE_FIXTURE(World, "a cancelled query throws") {
   const std::atomic<bool> cancelled = true;
   Solver stopped({.cancelled = &cancelled});
   CHECK_THROWS_AS(stopped.possible(gt(a, b)), partypes::OutOfTime);
+}
+
+TEST_CASE("a query is not charged for the work of earlier checks") {
+  const auto effort_of_query = [] {
+    World w;
+    CHECK(w.solver.proves(lt((w.rank + 1) % w.size, w.size)));
+    return static_cast<double>(effort());
+  };
+  const double first = effort_of_query();
+  for (int check = 0; check < 10; ++check)
+    CHECK(effort_of_query() == doctest::Approx(first).epsilon(0.2));
 }

@@ -152,3 +152,10 @@ TEST_CASE("all ranks may share a loop that tests a sent flag at its head") {
     })",
               "go", "go || p == 2");
 }
+
+TEST_CASE("a condition on the input that both ends share is set aside, and one that differs is not") {
+  check_twins("if (n > 3 && rank == 0) SEND(x, 1, 0); if (n > $ && rank == 1) RECEIVE(x, 0, 0);", "3", "4");
+  check_twins(R"(if (n == 7 && size % 2) MPI_Abort(WORLD, 1);
+    if (n == $) { if (rank % 2) RECEIVE(x, rank - 1, 0); else SEND(x, rank + 1, 0); })",
+              "7", "8");
+}

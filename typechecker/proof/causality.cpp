@@ -122,7 +122,7 @@ void prove_fences(const Races& races, const Events& events, Obligations& obligat
     const Instance receive = instances.other(family.receive().step, 1);
     const Term partner = anchor_of(instances, family.receive(), receive).rank;
     for (const Family& rival : events.families) {
-      if (rival.is_collective) continue;
+      if (rival.is_collective || are_strangers(instances, receive.step, rival.send().step)) continue;
       const Instance send = instances.other(rival.send().step, 2);
       const Instance taker = events.end_of(instances, rival.receive(), send, receive.rank);
       // The partner's own later messages cannot overtake, and an earlier receive takes its message first.

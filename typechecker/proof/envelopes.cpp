@@ -34,9 +34,14 @@ Term admits_tag(const Instances& instances, const Instance& receive, const Insta
   return wanted.is_null() ? truth(true) : eq(wanted, instances.at(post_of(instances, send.step).tag, send));
 }
 
+bool are_strangers(const Instances& instances, StepId one, StepId other) {
+  const skeleton::Post &a = post_of(instances, one), &b = post_of(instances, other);
+  const auto is_constant = [](Term tag) { return !tag.is_null() && tag.as_constant(); };
+  return a.communicator.id != b.communicator.id || (a.tag != b.tag && is_constant(a.tag) && is_constant(b.tag));
+}
+
 Term could_take(const Instances& instances, const Instance& receive, const Instance& send) {
-  if (post_of(instances, receive.step).communicator.id != post_of(instances, send.step).communicator.id)
-    return truth(false);
+  if (are_strangers(instances, receive.step, send.step)) return truth(false);
   const Term source = peer_of(instances, receive);
   return admits_tag(instances, receive, send) && eq(peer_of(instances, send), receive.rank) &&
          (source.is_null() ? truth(true) : eq(source, send.rank));

@@ -16,6 +16,8 @@ Term peer_of(const Instances& instances, const Instance& post);
 Term local_rank(const Instances& instances, const Instance& instance);
 /// Whether the receive's tag admits the send's.
 Term admits_tag(const Instances& instances, const Instance& receive, const Instance& send);
+/// Whether the two posts evidently differ in communicator or tag. It makes no term, so all pairs may be asked.
+bool are_strangers(const Instances& instances, StepId one, StepId other);
 /// Whether MPI would let this receive match this send.
 Term could_take(const Instances& instances, const Instance& receive, const Instance& send);
 

@@ -71,6 +71,15 @@ std::size_t count_subterms(Term term) {
   return count;
 }
 
+std::set<std::uint32_t> symbols_of(std::span<const Term> terms) {
+  std::set<std::uint32_t> symbols;
+  for (const Term term : terms)
+    for_each_subterm(term, [&](Term part) {
+      if (part.kind() == Kind::apply) symbols.insert(part.symbol().id());
+    });
+  return symbols;
+}
+
 std::optional<Term> isolate(Term condition, Term unknown) {
   for (const Term part : conjuncts(condition))
     if (part.kind() == Kind::is_zero)

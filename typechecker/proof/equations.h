@@ -2,10 +2,14 @@
 
 #include "logic/term.h"
 
+#include <set>
+
 /// Guesses solutions of equations. Nothing here is trusted: a caller must check what it gets.
 namespace partypes::proof {
 
 std::size_t count_subterms(logic::Term term);
+/// The ids of those that the terms apply.
+std::set<std::uint32_t> symbols_of(std::span<const logic::Term> terms);
 
 /// A value of `unknown` at which the condition may hold: an equation, or a conjunction with one.
 std::optional<logic::Term> isolate(logic::Term condition, logic::Term unknown);

@@ -30,17 +30,10 @@ Term in_clauses(Term statement) {
 } // namespace
 
 Term with_nearest(Term situation, Term facts) {
-  std::set<std::uint32_t> topics;
-  for_each_subterm(situation, [&](Term part) {
-    if (part.kind() == Kind::apply) topics.insert(part.symbol().id());
-  });
+  const std::set<std::uint32_t> topics = symbols_of({&situation, 1});
   std::vector<Term> kept = conjuncts(facts);
   std::erase_if(kept, [&](Term fact) {
-    bool strays = count_subterms(fact) > most_near_subterms;
-    for_each_subterm(fact, [&](Term part) {
-      strays = strays || (part.kind() == Kind::apply && !topics.contains(part.symbol().id()));
-    });
-    return strays;
+    return count_subterms(fact) > most_near_subterms || !std::ranges::includes(topics, symbols_of({&fact, 1}));
   });
   return situation && all_of(kept);
 }

@@ -12,7 +12,7 @@ namespace {
 /// Later failures tend to follow from the first, and a search for the least size is many queries.
 constexpr std::size_t most_minimised = 4;
 constexpr std::size_t most_origins = 2;
-constexpr std::size_t hopeful_effort = 60'000'000, hopeless_effort = 8'000'000, hopeful_effort_per_step = 20'000;
+constexpr std::size_t hopeful_effort = 60'000'000, hopeless_effort = 8'000'000, hopeful_effort_per_step = 40'000;
 
 } // namespace
 

@@ -5,6 +5,7 @@
 #include "typechecker/proof/guesses.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace partypes::proof {
 
@@ -140,19 +141,7 @@ bool is_in_shreds(const Site& site) {
   return site.unpaired != site.exists && count_subterms(site.unpaired) > most_subterms_left;
 }
 
-} // namespace
-
-bool keys_differ(const Site& left, const Site& right) {
-  for (std::size_t i = 0; i < left.key.size(); ++i) {
-    const Term a = left.key[i], b = right.key[i];
-    if (!a.is_null() && !b.is_null() && a.as_constant() && b.as_constant() && a != b) return true;
-  }
-  return false;
-}
-
-std::optional<Link> pair_sites(Site& left, Site& right, Solver& solver, const Knowledge& knowledge) {
-  if (left.is_closed() || right.is_closed() || keys_differ(left, right) || is_in_shreds(left) || is_in_shreds(right))
-    return std::nullopt;
+std::optional<Link> pair_as_they_are(Site& left, Site& right, Solver& solver, const Knowledge& knowledge) {
   Substitution apart, back;
   for (const Term original : right.variables) {
     apart.emplace_back(original, twin(original));
@@ -171,6 +160,62 @@ std::optional<Link> pair_sites(Site& left, Site& right, Solver& solver, const Kn
   left.consumed.push_back(attempt->left_trips);
   right.consumed.push_back(substitute(attempt->right_trips, back));
   return attempt->link;
+}
+
+/// The conditions of both sites that share no symbol with what tells their instances apart, like a test of an option.
+std::vector<Term> common_asides(const Site& left, const Site& right) {
+  std::vector<Term> common, topics;
+  std::ranges::set_intersection(conjuncts(left.exists), conjuncts(right.exists), back_inserter(common), {}, &Term::id,
+                                &Term::id);
+  for (const Site* site : {&left, &right}) {
+    const auto names_instance = [&](Term part) {
+      return std::ranges::any_of(site->variables, [&](Term variable) { return mentions(part, variable); });
+    };
+    std::ranges::copy_if(conjuncts(site->exists), back_inserter(topics), names_instance);
+    std::ranges::remove_copy_if(site->key, back_inserter(topics), &Term::is_null);
+  }
+  const std::set<std::uint32_t> symbols = symbols_of(topics);
+  std::erase_if(common, [&](Term part) {
+    return std::ranges::any_of(symbols_of({&part, 1}), [&](std::uint32_t symbol) { return symbols.contains(symbol); });
+  });
+  return common;
+}
+
+/// An aside holds for all instances or for none, so a pairing without it is one with it. Its queries are shorter, and
+/// like ones have often been answered.
+std::optional<Link> pair_wholly_without_asides(Site& left, Site& right, Solver& solver, const Knowledge& knowledge) {
+  if (left.unpaired != left.exists || right.unpaired != right.exists) return std::nullopt;
+  const std::vector<Term> asides = common_asides(left, right);
+  if (asides.empty()) return std::nullopt;
+  const auto without_asides = [&](Site site) {
+    std::vector<Term> rest;
+    std::ranges::set_difference(conjuncts(site.exists), asides, back_inserter(rest), {}, &Term::id, &Term::id);
+    site.exists = site.unpaired = all_of(rest);
+    return site;
+  };
+  Site plain_left = without_asides(left), plain_right = without_asides(right);
+  std::optional<Link> link = pair_as_they_are(plain_left, plain_right, solver, knowledge);
+  if (!link || !plain_left.is_closed() || !plain_right.is_closed()) return std::nullopt;
+  link->left.paired = std::exchange(left.unpaired, truth(false));
+  link->right.paired = std::exchange(right.unpaired, truth(false));
+  return link;
+}
+
+} // namespace
+
+bool keys_differ(const Site& left, const Site& right) {
+  for (std::size_t i = 0; i < left.key.size(); ++i) {
+    const Term a = left.key[i], b = right.key[i];
+    if (!a.is_null() && !b.is_null() && a.as_constant() && b.as_constant() && a != b) return true;
+  }
+  return false;
+}
+
+std::optional<Link> pair_sites(Site& left, Site& right, Solver& solver, const Knowledge& knowledge) {
+  if (left.is_closed() || right.is_closed() || keys_differ(left, right) || is_in_shreds(left) || is_in_shreds(right))
+    return std::nullopt;
+  if (std::optional<Link> link = pair_wholly_without_asides(left, right, solver, knowledge)) return link;
+  return pair_as_they_are(left, right, solver, knowledge);
 }
 
 } // namespace partypes::proof

@@ -110,8 +110,8 @@ std::optional<Races::Senders> Races::several_senders(StepId receive) {
   std::optional<StepId> nearest;
   for (StepId id = 0; id < instances_.program().steps.size(); ++id) {
     const auto* post = std::get_if<Post>(&instances_.step(id).action);
-    if (post == nullptr || post->side != Post::Side::send || is_reply(*post) ||
-        !obligations_.solver.possible(reaches(id, 1)))
+    if (post == nullptr || post->side != Post::Side::send || are_strangers(instances_, receive, id) ||
+        is_reply(*post) || !obligations_.solver.possible(reaches(id, 1)))
       continue;
     from_one = from_one || reaches(id, 1);
     from_another = from_another || reaches(id, 2);

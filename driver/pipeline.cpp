@@ -173,8 +173,7 @@ private:
     result_.calls = report_calls(program_, proof);
     if (protocol_) protocol_->add_steps(result_.calls);
     if (!reasons_.empty() && !request_.is_thorough) return;
-    const bool has_run_through = !request_.entry && search_.outcomes().at(least_size_).kind == Outcome::Kind::clean;
-    if (!has_run_through && (!proof::can_run_through(skeleton, solver) || !solver.possible(range))) {
+    if (!proof::can_run_through(skeleton, solver) || !solver.possible(range)) {
       reasons_.insert(reasons_.begin(), nothing_left());
       return;
     }

@@ -64,7 +64,7 @@ Term substitute(Term term, const Substitution& substitution) {
   if (const Term whole = replace(term); !whole.is_null()) return whole;
   std::vector<std::uint32_t> key;
   for (const auto& [from, to] : substitution)
-    key.insert(key.end(), {from.id(), to.id()});
+    key.insert(key.end(), {from.id(), to.is_null() ? 0 : to.id()});
   Memo& kept = trimmed_memo();
   Results& results = kept.substitutions[key];
   const std::size_t before = results.getMemorySize();

@@ -90,6 +90,9 @@ public:
   }
 
 private:
+  friend Derived;
+  ByteWriter() = default;
+
   using Numbers = std::unordered_map<const void*, std::size_t>;
 
   bool is_first(const void* shared, Numbers& numbers) {

@@ -138,7 +138,8 @@ test("a check that runs out of time is unknown", async (context) => {
   assert.equal((await check(pi, "", hurried.url)).report.verdict, "unknown");
 });
 
-test("a check's process has its memory capped, and is ended if it hangs", async () => {
+const uncapped = { skip: "ASAN_OPTIONS" in process.env && "a sanitizer's build sets no cap" };
+test("a check's process has its memory capped, and is ended if it hangs", uncapped, async () => {
   // It hangs because its question never comes.
   const child = spawn(partypes, ["serve-check", "--time-limit", "0", "--memory-limit", "600"]);
   const capped = new RegExp(`Max data size +${600 << 20} +${600 << 20} `);

@@ -3,6 +3,7 @@
 #include "driver/protocol_stage.h"
 #include "mpi-models/contract_rows.h"
 #include "program/ir_walk.h"
+#include "protocol-lang/parser.h"
 #include "protocol-lang/printer.h"
 #include "typechecker/protocol/conformance/contract.h"
 
@@ -42,7 +43,7 @@ std::vector<Diagnostic> uses_of_world(const ir::Program& program) {
 } // namespace
 
 std::vector<Note> Contracts::add(const std::string& function, const Note& path) {
-  protocol::Protocol read = read_protocol(path.message, request_, path.location);
+  protocol::Protocol read = protocol::parse(protocol_text(path.message, request_, path.location), path.message);
   const auto [entry, is_new] = contracts_.try_emplace(function, Contract{path, read});
   if (!is_new && print(entry->second.protocol) != print(read))
     throw BadInput{{{.message = fmt::format("`{}` has two different contracts", function),

@@ -95,8 +95,7 @@ private:
   /// All that a result depends on besides the slice.
   [[nodiscard]] std::string question() const {
     const std::string options = fmt::format("{} {}\n", least_size_, request_.entry.has_value());
-    return protocol_ ? options + protocol_->path() + '\n' + read_text_file(protocol_->path(), request_.unsaved)
-                     : options;
+    return protocol_ ? options + protocol_->path() + '\n' + protocol_->text() : options;
   }
 
   void check_afresh() {

@@ -14,15 +14,16 @@
 
 namespace partypes {
 
-protocol::Protocol read_protocol(const std::string& path, const CheckRequest& request, const Location& named_at) {
+std::string protocol_text(const std::string& path, const CheckRequest& request, const Location& named_at) {
   if (request.confine_includes && !request.unsaved.contains(path))
     reject(fmt::format("the file '{}' may not be read here", path), named_at, "give the protocol's text instead");
-  return protocol::parse(read_text_file(path, request.unsaved, named_at), path);
+  return read_text_file(path, request.unsaved, named_at);
 }
 
 ProtocolStage::ProtocolStage(const std::string& path, const CheckRequest& request, const Location& named_at,
                              bool is_contract)
-    : path_(path), protocol_(read_protocol(path, request, named_at)), is_contract_(is_contract) {}
+    : path_(path), text_(protocol_text(path, request, named_at)), protocol_(protocol::parse(text_, path)),
+      is_contract_(is_contract) {}
 
 void ProtocolStage::attach(const ir::Program& program) {
   std::set<std::string> bound, annotated;

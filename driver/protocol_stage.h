@@ -10,7 +10,7 @@
 namespace partypes {
 
 /// Throws `BadInput`.
-protocol::Protocol read_protocol(const std::string& path, const CheckRequest& request, const Location& named_at);
+std::string protocol_text(const std::string& path, const CheckRequest& request, const Location& named_at);
 
 /// What a protocol adds to the check of a program.
 class ProtocolStage {
@@ -20,6 +20,7 @@ public:
                 bool is_contract = false);
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const protocol::Protocol& protocol() const { return protocol_; }
 
   /// Throws `BadInput` if the program never binds one of the protocol's `val`s.
@@ -39,7 +40,7 @@ public:
   logic::Term given = logic::truth(true); ///< Once it is prepared: what a contract lets its function assume.
 
 private:
-  std::string path_;
+  std::string path_, text_;
   protocol::Protocol protocol_;
   bool is_contract_;
   std::optional<protocol::RunObserver> observer_;

@@ -8,7 +8,7 @@
 
 namespace partypes {
 
-/// The results of the last few slices that were checked. Most edits leave the slice as it was, or only move its lines.
+/// The results of the last few slices that were checked. Many edits leave the slice as it was, or only move its lines.
 /// May be shared between threads.
 class PastResults {
 public:

@@ -39,7 +39,7 @@ struct Entry {
   unsigned hash = 0;
 };
 
-// NOLINTBEGIN(readability-identifier-naming): LLVM's names.
+/// What `llvm::DenseSet` asks of a key.
 struct ByShape {
   static Entry getEmptyKey() { return {}; }
   static Entry getTombstoneKey() { return {.hash = 1}; }
@@ -53,7 +53,6 @@ struct ByShape {
            std::ranges::equal(a.operands, b.operands) && std::ranges::equal(a.coefficients, b.coefficients);
   }
 };
-// NOLINTEND(readability-identifier-naming)
 
 } // namespace
 

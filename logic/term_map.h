@@ -9,12 +9,10 @@ template <> struct llvm::DenseMapInfo<partypes::logic::Term> {
   using Term = partypes::logic::Term;
   using Pointers = DenseMapInfo<const partypes::logic::Shape*>;
 
-  // NOLINTBEGIN(readability-identifier-naming): LLVM's names.
   static Term getEmptyKey() { return Term(Pointers::getEmptyKey()); }
   static Term getTombstoneKey() { return Term(Pointers::getTombstoneKey()); }
   static unsigned getHashValue(Term term) { return Pointers::getHashValue(&term.shape()); }
   static bool isEqual(Term a, Term b) { return a == b; }
-  // NOLINTEND(readability-identifier-naming)
 };
 
 /// Flat tables for the inner loops. An insertion moves the entries, and their order differs from run to run.

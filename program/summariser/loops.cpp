@@ -91,7 +91,7 @@ Loops::Analysis Loops::analyse(const ir::Loop& loop, Polls polls) {
   enter_symbolic(analysis.counter, polls);
   m.place.is_emitting = m.place.may_spin = false;
   Shape& shape = shapes_[m.place.context];
-  // A pass in which the counter is still a constant would only unroll the inner loops, at three times the cost.
+  // A pass in which the counter is still a constant would only unroll the inner loops.
   if (const std::optional<Slot> stepped = stepped_variable(loop); stepped && !m.state.variables.get(*stepped).is_null())
     shape.variables.try_emplace(*stepped, m.describe(*stepped));
   const State entry = m.state;

@@ -1,4 +1,5 @@
 #include "program/summariser/machine.h"
+
 #include "support/add_once.h"
 
 namespace partypes::summariser {

@@ -1,6 +1,6 @@
 #include "runtime/library/buffers.h"
-#include "mpi-models/sides.h"
 
+#include "mpi-models/sides.h"
 #include "runtime/trace/format.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // The collectives that move data.
 
 #include "simulator/mpi/collectives.h"
-#include "mpi-models/sides.h"
 
+#include "mpi-models/sides.h"
 #include "simulator/machine/arithmetic.h"
 #include "simulator/mpi/matching.h"
 

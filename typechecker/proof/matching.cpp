@@ -103,7 +103,7 @@ private:
     leader.exists = leader.unpaired = leader.exists && eq(rank, communicator.leader) &&
                                       substitute(is_mine, {{rank, member}}) &&
                                       eq(substitute(communicator.leader, {{rank, member}}), rank);
-    const Term function = number(functions_.try_emplace(instances_.step(id).mpi, functions_.size()).first->second);
+    const Term function = number(last_calls_.at(instances_.step(id).mpi)); // Only has to tell functions apart.
     leader.key = {rank, member, number(communicator.id), function};
     follower.key = {communicator.leader, rank, number(communicator.id), function};
     add_instance(leader, communicator);
@@ -242,7 +242,6 @@ private:
   Arrivals arrivals_;
   OpenLoops open_loops_;
   std::list<Seeker> open_;
-  std::map<const mpi::Function*, Integer> functions_; ///< Numbers the collectives.
   std::map<const mpi::Function*, StepId> last_calls_;
   std::map<StepId, FamilyId> family_led_by_;
   std::map<StepId, std::vector<FamilyId>> families_of_; ///< For each collective step.

@@ -21,9 +21,7 @@ std::vector<Diagnostic> uses_of_world(const ir::Program& program) {
   if (std::ranges::none_of(program.functions[program.entry].parameters, is_communicator)) return {};
   std::vector<Diagnostic> uses;
   const auto look_at = [&](const ir::Statement& statement) {
-    const auto* call = std::get_if<ir::Call>(&statement.node);
-    const auto* callee = call == nullptr ? nullptr : ir::as<ir::FunctionAddress>(call->callee);
-    const mpi::Function* row = callee == nullptr ? nullptr : program.functions[callee->function].mpi;
+    const mpi::Function* row = mpi_function_of(program, statement);
     if (row != nullptr && row->variant == mpi::Variant::abort) return;
     ir::for_each_expression(statement, [&](const ir::Expr& expression) {
       ir::for_each_part(expression, [&](const ir::Expr& part) {

@@ -2,6 +2,7 @@
 
 #include "driver/source_request.h"
 #include "program/ir_walk.h"
+#include "program/scalars.h"
 #include "program/slicer.h"
 #include "program/summariser/summarise.h"
 #include "typechecker/protocol/inference/infer.h"
@@ -20,8 +21,7 @@ std::vector<std::string> steering_names(const ir::Program& sliced) {
   const auto add = [&](ir::VariableId id) {
     const ir::Variable& variable = sliced.variables[id];
     const auto add_if_integer = [&](const ir::Layout& layout, const std::string& name) {
-      if (layout.kind == ir::Layout::Kind::scalar && layout.scalar.kind <= ir::Scalar::Kind::unsigned_integer &&
-          names.size() < most_names)
+      if (layout.kind == ir::Layout::Kind::scalar && is_integer(layout.scalar) && names.size() < most_names)
         names.insert(name);
     };
     if (variable.name.empty() || variable.name == "argc") return;

@@ -93,17 +93,18 @@ private:
   friend Derived;
   ByteWriter() = default;
 
-  using Numbers = std::unordered_map<const void*, std::size_t>;
+  template <class Key> using Numbers = std::unordered_map<Key, std::size_t>;
 
-  bool is_first(const void* shared, Numbers& numbers) {
-    const auto [known, is_new] = numbers.try_emplace(shared, numbers.size());
+  /// Writes the key's number, which it gets on its first use.
+  template <class Key> bool is_first(std::type_identity_t<Key> key, Numbers<Key>& numbers) {
+    const auto [known, is_new] = numbers.try_emplace(key, numbers.size());
     write(known->second);
     return is_new;
   }
 
   llvm::raw_string_ostream stream_{bytes};
-  Numbers file_numbers_{{nullptr, 0}};
-  Numbers layout_numbers_{{nullptr, 0}};
+  Numbers<const void*> file_numbers_{{nullptr, 0}};
+  Numbers<const void*> layout_numbers_{{nullptr, 0}};
 };
 
 } // namespace partypes::frontend

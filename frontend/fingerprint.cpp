@@ -37,32 +37,24 @@ public:
   }
   /// The ids of labels and functions have the same type, and are all taken below.
   void write_own(const ir::VariableId* variable) {
-    if (is_new(*variable, variables_)) write(program_.variables[*variable]);
+    if (is_first(*variable, variables_)) write(program_.variables[*variable]);
   }
   void write_own(const ir::FunctionAddress* address) {
-    if (is_new(address->function, functions_)) pending_.push_back(address->function);
+    if (is_first(address->function, functions_)) pending_.push_back(address->function);
   }
-  void write_own(const ir::Leave* leave) { is_new(leave->label, labels_); }
+  void write_own(const ir::Leave* leave) { is_first(leave->label, labels_); }
   void write_own(const ir::Block* block) { write_labelled(*block); }
   void write_own(const ir::Loop* loop) { write_labelled(*loop); }
 
 private:
-  using Numbers = std::unordered_map<std::uint32_t, std::size_t>;
-
-  bool is_new(std::uint32_t id, Numbers& numbers) {
-    const auto [known, is_first] = numbers.try_emplace(id, numbers.size());
-    write(known->second);
-    return is_first;
-  }
-
   template <class Labelled> void write_labelled(const Labelled& statement) {
     const auto& [label, body] = statement;
-    is_new(label, labels_);
+    is_first(label, labels_);
     write(body);
   }
 
   const ir::Program& program_;
-  Numbers variables_, functions_, labels_;
+  Numbers<std::uint32_t> variables_, functions_, labels_;
   std::vector<ir::FunctionId> pending_;
 };
 

@@ -70,7 +70,7 @@ private:
   [[nodiscard]] bool is_idle_line_number(const ir::Statement& statement, std::size_t position) const {
     const auto& call = std::get<ir::Call>(statement.node);
     const auto* constant = ir::as<ir::IntegerConstant>(call.arguments[position].value);
-    const auto* address = ir::as<ir::FunctionAddress>(call.callee);
+    const ir::FunctionAddress* address = direct_callee(statement);
     if (constant == nullptr || address == nullptr || constant->value < statement.location.line ||
         constant->value > statement.location.end_line)
       return false;

@@ -70,8 +70,7 @@ bool is_ordered_mpi(const ir::Function& function) {
 }
 
 const ir::Function* library_callee(const ir::Program& program, const ir::Statement& statement) {
-  const auto* call = std::get_if<ir::Call>(&statement.node);
-  const auto* direct = call != nullptr ? as<ir::FunctionAddress>(call->callee) : nullptr;
+  const ir::FunctionAddress* direct = direct_callee(statement);
   return direct != nullptr && !program.functions[direct->function].body ? &program.functions[direct->function]
                                                                         : nullptr;
 }

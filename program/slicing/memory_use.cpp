@@ -1,6 +1,7 @@
 #include "program/slicing/memory_use.h"
 
 #include "program/ir_walk.h"
+#include "program/scalars.h"
 
 #include <numeric>
 
@@ -158,7 +159,7 @@ std::vector<MemoryUse> memory_uses(const libc::Function& row, const ir::Call& ca
   using enum libc::Use;
   std::vector<MemoryUse> uses;
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    if (call.arguments[i].value->type.kind != ir::Scalar::Kind::pointer) continue;
+    if (!is_pointer(call.arguments[i].value->type)) continue;
     const libc::Use use = row.use(i);
     const bool reads = use == string || use == read || use == updated || use == printed;
     const bool writes = use == written || use == updated || use == end_pointer || use == new_memory;

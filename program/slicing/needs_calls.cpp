@@ -1,3 +1,4 @@
+#include "program/scalars.h"
 #include "program/slicing/needs.h"
 
 #include "program/ir_walk.h"
@@ -7,8 +8,6 @@
 
 namespace partypes::slicing {
 namespace {
-
-bool is_pointer(const ir::Argument& argument) { return argument.value->type.kind == ir::Scalar::Kind::pointer; }
 
 /// Whether a call matters even if nothing uses what it gives.
 bool always_matters(libc::Meaning meaning) {
@@ -69,8 +68,8 @@ void Needs::add_defined_call(const ir::Call& call, ir::FunctionId callee, Site s
 void Needs::add_library_call(const ir::Call& call, const libc::Function& row, Site site) {
   if (always_matters(row.meaning) || (options_.keeps_stream_reads && reads_stream(row))) keep(site);
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    const bool is_only_shown =
-        row.meaning == libc::Meaning::output && row.use(i) == libc::Use::printed && !is_pointer(call.arguments[i]);
+    const bool is_only_shown = row.meaning == libc::Meaning::output && row.use(i) == libc::Use::printed &&
+                               !is_pointer(call.arguments[i].value->type);
     if (row.use(i) != libc::Use::ignored && !is_only_shown) graph_.link(site.runs, site.argument(i));
   }
   const bool frees = row.meaning == libc::Meaning::release || row.meaning == libc::Meaning::reallocate;
@@ -103,8 +102,8 @@ void Needs::add_unknown_call(const ir::Call& call, const ir::Function& callee, S
   }
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
     const ir::Argument& argument = call.arguments[i];
-    if (is_pointer(argument) || callee.takes_communicator) graph_.link(site.runs, site.argument(i));
-    if (!is_pointer(argument)) continue;
+    if (is_pointer(argument.value->type) || callee.takes_communicator) graph_.link(site.runs, site.argument(i));
+    if (!is_pointer(argument.value->type)) continue;
     const Cells direct = points_to_.cells(argument.value, {});
     if (in_flight_.conflicts_with_read(direct)) keep(site);
     for (const Cell cell : direct)

@@ -1,6 +1,7 @@
 #include "program/slicing/points_to.h"
 
 #include "program/ir_walk.h"
+#include "program/scalars.h"
 #include "support/overloaded.h"
 
 #include <algorithm>
@@ -103,12 +104,11 @@ PointsTo::Node PointsTo::node_of(const ir::Expr& expression) {
 }
 
 PointsTo::Node PointsTo::build_node(const ir::Expression& expression) {
-  const bool is_pointer = expression.type.kind == ir::Scalar::Kind::pointer;
   const bool is_wide = expression.type.bytes >= 8;
   return std::visit(
       Overloaded{
           [&](const ir::IntegerConstant& constant) {
-            return is_pointer && constant.value != 0 ? pointer_to(constant_) : nothing_;
+            return is_pointer(expression.type) && constant.value != 0 ? pointer_to(constant_) : nothing_;
           },
           [&](const ir::FloatConstant&) { return nothing_; },
           [&](const ir::Read& read) { return variables_ + read.variable; },
@@ -125,7 +125,7 @@ PointsTo::Node PointsTo::build_node(const ir::Expression& expression) {
             return blurred(joined(node_of(binary.left), node_of(binary.right)));
           },
           [&](const ir::Select& select) { return joined(node_of(select.then), node_of(select.otherwise)); },
-          [&](const ir::Unknown&) { return is_pointer ? pointer_to(wild_) : nothing_; },
+          [&](const ir::Unknown&) { return is_pointer(expression.type) ? pointer_to(wild_) : nothing_; },
       },
       expression.node);
 }

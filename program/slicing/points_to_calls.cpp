@@ -1,4 +1,5 @@
 #include "program/ir_walk.h"
+#include "program/scalars.h"
 #include "program/slicing/points_to.h"
 
 namespace partypes::slicing {
@@ -10,7 +11,7 @@ bool stores_pointer(const ir::Body& body) {
   bool found = false;
   ir::for_each_statement(body, [&](const ir::Statement& statement) {
     const auto* store = std::get_if<ir::Store>(&statement.node);
-    found = found || (store != nullptr && store->value->type.kind == ir::Scalar::Kind::pointer);
+    found = found || (store != nullptr && is_pointer(store->value->type));
   });
   return found;
 }
@@ -18,7 +19,7 @@ bool stores_pointer(const ir::Body& body) {
 bool may_contain_pointer(const ir::Layout* layout) {
   if (layout == nullptr) return false;
   if (layout->kind == ir::Layout::Kind::array) return may_contain_pointer(layout->element.get());
-  return layout->kind != ir::Layout::Kind::scalar || layout->scalar.kind == ir::Scalar::Kind::pointer;
+  return layout->kind != ir::Layout::Kind::scalar || is_pointer(layout->scalar);
 }
 
 } // namespace
@@ -32,7 +33,7 @@ PointsTo::PointsTo(const ir::Program& program)
   reach(program.initialise, nullptr);
   reach(program.entry, nullptr);
   for (const ir::VariableId parameter : program.functions[program.entry].parameters)
-    if (program.variables[parameter].layout->scalar.kind == ir::Scalar::Kind::pointer)
+    if (is_pointer(program.variables[parameter].layout->scalar))
       bind_parameter(parameter, memory_of_library(program.entry));
   // Solving finds the targets of indirect calls, and so reaches more functions.
   for (std::size_t next = 0; next < reached_.size(); graph_.solve())
@@ -171,7 +172,7 @@ void PointsTo::add_unknown_call(const ir::Call& call, ir::FunctionId callee) {
   const Escape escape = found->second;
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
     const ir::Argument& argument = call.arguments[i];
-    if (argument.value->type.kind != ir::Scalar::Kind::pointer) continue;
+    if (!is_pointer(argument.value->type)) continue;
     const Node address = node_of(argument.value);
     const Node all = everything_from(address);
     const bool is_read_only = i < function.read_only_pointees.size() && function.read_only_pointees[i];
@@ -180,7 +181,7 @@ void PointsTo::add_unknown_call(const ir::Call& call, ir::FunctionId callee) {
     if (!is_read_only && may_contain_pointer(argument.pointee.get()))
       store(address, {argument.pointee->bytes}, memory_of_library(callee));
   }
-  if (function.result && function.result->kind == ir::Scalar::Kind::pointer)
+  if (function.result && is_pointer(*function.result))
     give_result(call, joined(escape.reachable, memory_of_library(callee)));
   add_callbacks(call, escape.reachable, escape.reachable);
 }

@@ -1,6 +1,7 @@
 #include "program/slicing/specialise.h"
 
 #include "program/ir_walk.h"
+#include "program/scalars.h"
 #include "program/slicing/memory_use.h"
 
 #include <algorithm>
@@ -80,10 +81,9 @@ private:
   }
 
   [[nodiscard]] bool handles_pointers(const ir::Function& function) const {
-    constexpr auto pointer = ir::Scalar::Kind::pointer;
-    return (function.result && function.result->kind == pointer) ||
+    return (function.result && is_pointer(*function.result)) ||
            std::ranges::any_of(function.parameters, [&](ir::VariableId parameter) {
-             return program_.variables[parameter].layout->scalar.kind == pointer;
+             return is_pointer(program_.variables[parameter].layout->scalar);
            });
   }
 

@@ -3,6 +3,7 @@
 #include "mpi-models/table.h"
 #include "program/c_library.h"
 #include "program/ir_walk.h"
+#include "program/scalars.h"
 #include "support/add_once.h"
 
 #include <algorithm>
@@ -129,10 +130,9 @@ private:
 
   void examine(const ir::Expr& expression) {
     const auto* unary = ir::as<ir::Unary>(expression);
-    effects_.varies |=
-        ir::as<ir::Unknown>(expression) != nullptr ||
-        (unary != nullptr && unary->op == ir::UnaryOp::convert && unary->operand->type != expression->type &&
-         unary->operand->type.kind == ir::Scalar::Kind::pointer);
+    effects_.varies |= ir::as<ir::Unknown>(expression) != nullptr ||
+                       (unary != nullptr && unary->op == ir::UnaryOp::convert &&
+                        unary->operand->type != expression->type && is_pointer(unary->operand->type));
     if (const auto* named = ir::as<ir::FunctionAddress>(expression)) callees_.insert(named->function);
     if (const auto* read = ir::as<ir::Read>(expression)) effects_.used.insert(read->variable);
     if (ir::as<ir::AddressOf>(expression) != nullptr) effects_.pointed_to.insert(*access(expression));

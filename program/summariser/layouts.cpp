@@ -1,4 +1,5 @@
 #include "program/summariser/layouts.h"
+
 #include "support/add_once.h"
 
 namespace partypes::summariser {
@@ -36,20 +37,20 @@ Integer matching_within(const ir::Layout& layout, Integer offset, const mpi::Bas
   return bytes;
 }
 
+bool has_end(const ir::Layout& layout) { return layout.bytes > 0 && !is_open_ended(layout); }
+
 Term starts_within(const ir::Layout& layout, Term offset, const mpi::BasicType& type) {
   if (layout.kind == ir::Layout::Kind::scalar) return describes(type, layout) ? eq(offset, number(0)) : truth(false);
   Term starts = layout.kind == ir::Layout::Kind::array ? starts_value(*layout.element, offset, type) : truth(false);
   for (const ir::Layout::Field& field : layout.fields)
     starts = starts || starts_within(*field.layout, offset - field.offset, type);
-  const bool has_end = layout.bytes > 0 && !is_open_ended(layout);
-  return starts && ge(offset, number(0)) && (has_end ? lt(offset, number(layout.bytes)) : truth(true));
+  return starts && ge(offset, number(0)) && (has_end(layout) ? lt(offset, number(layout.bytes)) : truth(true));
 }
 
 } // namespace
 
 Term starts_value(const ir::Layout& layout, Term offset, const mpi::BasicType& type) {
-  const bool repeats = layout.bytes > 0 && !is_open_ended(layout);
-  return starts_within(layout, repeats ? divide(offset, layout.bytes).remainder : offset, type);
+  return starts_within(layout, has_end(layout) ? divide(offset, layout.bytes).remainder : offset, type);
 }
 
 bool is_open_ended(const ir::Layout& layout) {

@@ -41,7 +41,7 @@ bool fits(const mpi::BasicType& basic, ir::Scalar scalar) {
   using Kind = mpi::BasicType::Kind;
   if (basic.kind == Kind::byte || basic.kind == Kind::packed || scalar.kind == ir::Scalar::Kind::opaque) return true;
   if (basic.kind == Kind::complex) return is_floating(scalar) && 2 * scalar.bytes == basic.bytes;
-  if (scalar.kind == ir::Scalar::Kind::pointer) return basic.kind != Kind::floating && basic.bytes == scalar.bytes;
+  if (is_pointer(scalar)) return basic.kind != Kind::floating && basic.bytes == scalar.bytes;
   if (basic.kind == Kind::unsigned_integer && is_signed(scalar) && scalar.bytes > 1) return false;
   return (basic.kind == Kind::floating) == is_floating(scalar) && basic.bytes == scalar.bytes;
 }

@@ -97,9 +97,7 @@ Term Arrivals::forwards(const End& end, std::span<const Term> values) const {
     if (term.kind() != Kind::apply) return term;
     const auto arrival = std::ranges::find(arrivals, term.symbol(), &Arrival::symbol);
     if (arrival == arrivals.end()) return term;
-    Substitution binding;
-    for (std::size_t i = 0; i < parameters.all.size(); ++i)
-      binding.emplace_back(parameters.all[i], term.operands()[i]);
+    const Substitution binding = pairs_of(parameters.all, term.operands());
     return substitute(values[static_cast<std::size_t>(arrival - arrivals.begin())], binding);
   };
   Term all = truth(true);
